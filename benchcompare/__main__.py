@@ -1,0 +1,3 @@
+from benchcompare.cli import main
+
+main()

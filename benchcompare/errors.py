@@ -1,0 +1,21 @@
+"""Errors that a user can fix. The command line prints their message and exits 2."""
+
+
+class BenchcompareError(Exception):
+    """Base of every expected error."""
+
+
+class SettingsError(BenchcompareError, ValueError):
+    """An option or a configuration file is wrong."""
+
+
+class InputError(BenchcompareError, ValueError):
+    """A result file cannot be used. The message names the file, the place and the cause."""
+
+
+class UnknownFormatError(InputError):
+    """No reader recognises the file."""
+
+
+class NoTimingsError(InputError):
+    """The file is recognised but holds no kernel timings, so a folder may skip it."""

@@ -1,0 +1,122 @@
+"""What readers produce (`Run`, `Sheet`) and what the statistics consume (`Grid`, `Side`)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchcompare.result import Note
+from benchcompare.units import NS, Unit
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Objects = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Values:
+    """One number a row, with what is known of the repeats behind it inside one run."""
+
+    typical: Floats
+    spread: Floats | None = None  # relative standard deviation of one repeat; NaN if unknown
+    count: Floats | None = None  # repeats
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows of one suite and one unit in one run. A repeated kernel's rows are samples.
+
+    A value that is not positive and finite marks its kernel as failed.
+    """
+
+    suite: str  # "" where the file names none
+    kernels: list[str]
+    values: Values  # what is delivered: the optimized value where there is one
+    baseline: Values | None = None  # before any recommendation; None if nothing was optimized
+    recommended: Bools | None = None  # given with `baseline`
+    unit: Unit = NS
+    failures: dict[int, str] = field(default_factory=dict)  # row -> why, whatever its value
+    resolution: Floats | None = None  # the step to which the source rounded each value
+    calls: Floats | None = None  # profilers: dispatches behind each mean
+    attributes: dict[int, dict[str, str]] = field(default_factory=dict)  # row -> fields
+    fast_p: bool = False  # the suite is scored by KernelBench's fast_p
+
+
+@dataclass(frozen=True)
+class Run:
+    """One execution of one or more suites."""
+
+    sheets: list[Sheet]
+    environment: dict[str, str] = field(default_factory=dict)  # device and software versions
+    notes: list[Note] = field(default_factory=list)
+    label: str = ""  # tells apart the runs of one file
+    commit: str = ""
+    time: str = ""  # ISO 8601
+    machine: str = ""
+    # Set by the registry, not by readers:
+    source: str = ""
+    format: str = ""
+    digest: str = ""  # of the file's content
+
+
+@dataclass(frozen=True)
+class Side:
+    """Matrices have a row a run and a column a kernel; NaN is absent or failed."""
+
+    values: Floats
+    baseline: Floats  # equal to `values` where there is no pair
+    paired: Bools  # the run reported both a baseline and an optimized value
+    recommended: Bools
+    present: Bools  # reported, whether or not it failed
+    failures: dict[int, str]  # column -> why
+    samples: Values  # by kernel; spread and count matter only where there is one run
+    baseline_samples: Values
+    resolution: Floats  # by kernel; 0 if not rounded
+    calls: Floats  # by kernel, mean over runs; NaN unless profiled
+    runs: dict[str, list[Run]]  # suite -> the run behind each row, without its sheets
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every side on the same columns, sorted by suite and name."""
+
+    suites: Objects
+    kernels: Objects
+    units: Objects  # names
+    higher_is_better: Bools
+    suite_columns: dict[str, slice]
+    attributes: dict[int, dict[str, str]]
+    fast_p_suites: frozenset[str]
+    head: Side
+    base: Side | None = None
+    history: Side | None = None
+    notes: list[Note] = field(default_factory=list)
+
+    def cost(self, values: Floats) -> Floats:
+        """Logarithms, signed so that larger is worse for times and rates alike."""
+        return np.asarray(np.log(values) * np.where(self.higher_is_better, -1.0, 1.0))
+
+    def value(self, cost: Floats) -> Floats:
+        """The inverse of `cost`."""
+        return np.exp(np.clip(np.where(self.higher_is_better, -cost, cost), -700, 700))
+
+
+class Build(NamedTuple):
+    """Why a kernel did not reach the benchmark."""
+
+    reason: str  # "failed at 'Build kernel' on rocm x86_64", or "cancelled"
+    cancelled: bool
+
+
+@dataclass(frozen=True)
+class Context:
+    """What files without timings say of kernels, by kernel name."""
+
+    attributes: dict[str, dict[str, str]] = field(default_factory=dict)
+    requested: list[str] = field(default_factory=list)
+    builds: dict[str, Build] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)

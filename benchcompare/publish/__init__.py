@@ -1,0 +1,1 @@
+"""Rendered reports to files, CI runners and pull requests."""

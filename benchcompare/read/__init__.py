@@ -1,0 +1,1 @@
+"""Files to runs: recognise each format and convert it to the model."""

@@ -1,0 +1,1 @@
+"""One reader for each producer; `read.registry` lists them."""

@@ -1,0 +1,17 @@
+"""benchcompare's own JSON and CSV reports, which must never be taken for measurements."""
+
+from __future__ import annotations
+
+from benchcompare.errors import NoTimingsError
+from benchcompare.read.document import Document
+from benchcompare.settings import ReadOptions
+
+
+def read(document: Document, options: ReadOptions) -> None:
+    if document.is_json:
+        keys = document.fields.keys()
+        ours = "schema_version" in keys and keys & {"gate", "change_points", "false_alarm_rate"}
+    else:
+        ours = bool(document.table("kernel", "verdict", "ratio"))
+    if ours:
+        raise NoTimingsError(f"{document.name}: a benchcompare report, not benchmark results")

@@ -1,0 +1,78 @@
+"""The row-at-a-time way for a reader to build a run. Units and failures are handled here."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from benchcompare.model import Floats, Sheet, Values
+from benchcompare.units import Better, Unit, parse_unit
+
+
+class Reading(NamedTuple):
+    """A value with, where the source gives them, the deviation and count of its repeats."""
+
+    value: float
+    deviation: float | None = None
+    count: float | None = None
+
+
+class Measurement(NamedTuple):
+    """One row, in the source's own unit. A kernel's repeated rows are its samples."""
+
+    kernel: str
+    reading: Reading
+    unit: str
+    suite: str = ""
+    failure: str | None = None
+    baseline: Reading | None = None  # makes `reading` a recommendation, audited against this
+    resolution: float = 0.0  # the step to which the source rounded the value
+    calls: float | None = None  # profilers: dispatches behind this mean
+    attributes: Mapping[str, str] | None = None
+    better: Better | None = None  # where the unit does not settle it
+
+
+NO_READING = Reading(math.nan)
+
+
+def to_sheets(measurements: Iterable[Measurement]) -> list[Sheet]:
+    """A sheet for each suite and base unit."""
+    units: dict[tuple[str, Better | None], tuple[Unit, float]] = {}
+    groups: dict[tuple[str, Unit], tuple[list[Measurement], list[float]]]
+    groups = defaultdict(lambda: ([], []))
+    for row in measurements:
+        if (spelling := (row.unit, row.better)) not in units:
+            units[spelling] = parse_unit(*spelling)
+        unit, scale = units[spelling]
+        rows, scales = groups[row.suite, unit]
+        rows.append(row)
+        scales.append(scale)
+    with np.errstate(all="ignore"):  # absurd values overflow, and then count as failed
+        return [_sheet(*key, rows, np.array(scales)) for key, (rows, scales) in groups.items()]
+
+
+def _sheet(suite: str, unit: Unit, rows: list[Measurement], scales: Floats) -> Sheet:
+    recommended = np.array([row.baseline is not None for row in rows])
+    paired = recommended.any()
+    calls = np.array([row.calls for row in rows], float)
+    return Sheet(
+        suite,
+        [row.kernel for row in rows],
+        _values([row.reading for row in rows], scales),
+        baseline=_values([row.baseline or row.reading for row in rows], scales) if paired else None,
+        recommended=recommended if paired else None,
+        unit=unit,
+        failures={index: row.failure for index, row in enumerate(rows) if row.failure},
+        resolution=np.array([row.resolution for row in rows]) * scales,
+        calls=None if np.isnan(calls).all() else calls,
+        attributes={i: dict(row.attributes) for i, row in enumerate(rows) if row.attributes},
+    )
+
+
+def _values(readings: list[Reading], scales: Floats) -> Values:
+    value, deviation, count = (np.array(column, float) for column in zip(*readings, strict=True))
+    return Values(value * scales, np.abs(deviation / value), count)

@@ -1,0 +1,52 @@
+"""Cells to numbers, as programs and spreadsheets write them."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+DecimalMark = Literal[".", ","]
+
+NO_VALUE = frozenset(("", "-", "na", "n/a", "#n/a", "none", "null"))
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+}
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_BLANK_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2019](?=\d{3}(\D|$))")
+
+
+def parse_number(cell: object, decimal: DecimalMark = ".") -> float:
+    """The cell's number, NaN if it is blank or null, and ValueError for anything else."""
+    if cell is None:
+        return math.nan
+    if isinstance(cell, bool):
+        raise ValueError(cell)
+    text = _BLANK_GROUPING.sub("", str(cell).strip()).replace("\u2212", "-")
+    if text.lower() in NO_VALUE:
+        return math.nan
+    if not isinstance(cell, str):
+        return float(text)
+    if _GROUPED[decimal].fullmatch(text):
+        text = text.replace("," if decimal == "." else ".", "")
+    return float(text.replace(decimal, "."))
+
+
+def decimal_mark(cells: Iterable[object]) -> DecimalMark | str:
+    """The decimal mark that `cells` prove; else a cell such as `1,234` that reads either way."""
+    ambiguous = "."
+    for cell in cells:
+        if not isinstance(cell, str) or not ("," in cell or "." in cell):
+            continue
+        text = cell.strip()
+        if _EITHER_WAY.fullmatch(text):
+            ambiguous = text
+            continue
+        for mark, grouped in _GROUPED.items():
+            if grouped.fullmatch(text):
+                return mark
+        if re.fullmatch(r"[+-]?[\d\s']*[.,]\d*([eE][+-]?\d+)?", text):
+            return "," if "," in text else "."
+    return ambiguous

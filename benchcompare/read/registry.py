@@ -1,0 +1,59 @@
+"""Recognise a document by its content and hand it to its reader."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+
+from benchcompare.errors import SettingsError, UnknownFormatError
+from benchcompare.model import Run
+from benchcompare.read.document import Document
+from benchcompare.settings import ReadOptions
+
+# Modules of `read.formats`, tried in this order and imported only when reached. Each has
+# `read(document, options) -> list[Run] | None`, where None means "not mine".
+READERS = (
+    "perfxpert",
+    "own_report",
+    "plain",
+)
+
+
+def read_document(document: Document, options: ReadOptions) -> list[Run]:
+    with located_errors(document):
+        for name in READERS:
+            runs = import_module(f"benchcompare.read.formats.{name}").read(document, options)
+            if runs is not None:
+                return _stamped(runs, document, name.replace("_", "-"))
+    raise UnknownFormatError(
+        f"{document.name}: no benchmark results in a known format. A table needs the columns "
+        "kernel and ns; for any other, name its columns with --key, --value and --unit"
+    )
+
+
+@contextmanager
+def located_errors(document: Document) -> Iterator[None]:
+    """Name the file in the faults that any reader can meet."""
+    try:
+        yield
+    except SettingsError as error:
+        raise document.error(str(error)) from None
+    except RecursionError:
+        raise document.error("nested more deeply than the limit of about 900 levels") from None
+    except OverflowError:
+        raise document.error("holds a number that is too large to be a measurement") from None
+    except UnicodeDecodeError:
+        line = document.data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise UnknownFormatError(
+            f"{document.name}: line {line}: not UTF-8 text; save the file as UTF-8"
+        ) from None
+
+
+def _stamped(runs: list[Run], document: Document, format: str) -> list[Run]:
+    if not any(sheet.kernels for run in runs for sheet in run.sheets):
+        raise document.error(f"a {format} file with no results in it")
+    digest = hashlib.sha256(document.data).hexdigest()
+    return [replace(run, source=document.name, format=format, digest=digest) for run in runs]

@@ -1,0 +1,1 @@
+"""Pure statistics on arrays of log cost, where larger is worse."""

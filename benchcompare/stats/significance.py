@@ -1,0 +1,63 @@
+"""Which changes are more than noise, with the false-alarm rate held for the whole suite."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchcompare.model import Bools, Floats
+from benchcompare.stats.contrast import Contrast
+
+# The chance that an unchanged suite gets any false regression, if noise were normal. Real
+# noise has heavier tails, and roughly doubles it.
+FALSE_ALARM_BUDGET = 0.01
+_TAIL_95 = 0.025
+
+
+@dataclass(frozen=True)
+class Significance:
+    """NaN, or false, where noise cannot be estimated."""
+
+    margin: Floats  # half the width of the 95% interval
+    p_value: Floats  # two-sided, for this kernel alone
+    beyond_noise: Bools
+    level: float  # the one-sided p-value that a kernel of this suite must get under
+
+
+def significance(
+    contrast: Contrast, threshold: Floats, budget: float = FALSE_ALARM_BUDGET
+) -> Significance:
+    known = np.isfinite(contrast.error) & np.isfinite(contrast.change)
+    margin, tail = np.full((2, len(known)), np.nan)
+    level = _TAIL_95
+    if known.any():
+        from scipy.special import stdtr
+
+        error, df = contrast.error[known], contrast.df[known]
+        margin[known] = critical(df) * error
+        tail[known] = stdtr(df, -np.abs(contrast.change[known]) / error)
+        level = shared_level(stdtr(df, -threshold[known] / error), budget)
+    return Significance(margin, 2 * tail, tail < level, level)
+
+
+def critical(df: Floats, tail: float = _TAIL_95) -> Floats:
+    """The t statistic that noise exceeds with chance `tail`."""
+    from scipy.special import stdtrit
+
+    distinct, index = np.unique(df.round(2), return_inverse=True)  # the inverse is slow
+    return np.asarray(-stdtrit(distinct, tail)[index])
+
+
+def shared_level(crossing: Floats, budget: float) -> float:
+    """The largest p-value cut that keeps the suite's summed false-alarm chance within `budget`.
+
+    A false alarm needs noise both to pass the cut and to cross the threshold, which it does
+    with chance `crossing`. So a quiet kernel uses almost none of the budget, and the noisy ones
+    share the rest equally.
+    """
+    ordered = np.sort(crossing)
+    spent_by_quieter = np.cumsum(ordered) - ordered
+    shares = (budget - spent_by_quieter) / np.arange(len(ordered), 0, -1)
+    binding = shares <= ordered
+    return min(float(shares[binding.argmax()]), _TAIL_95) if binding.any() else _TAIL_95

@@ -1,0 +1,1 @@
+"""Statistics to verdicts, payoffs and totals."""
