@@ -17,5 +17,9 @@ class UnknownFormatError(InputError):
     """No reader recognises the file."""
 
 
+class EmptyResultsError(InputError):
+    """The file is in a known format, but lists no kernel."""
+
+
 class NoTimingsError(InputError):
     """The file is recognised but holds no kernel timings, so a folder may skip it."""

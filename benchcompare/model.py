@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,10 @@ class Values:
     spread: Floats | None = None  # relative standard deviation of one repeat; NaN if unknown
     count: Floats | None = None  # repeats
 
+    def at(self, rows: Ints) -> Values:
+        arrays = (self.spread, self.count)
+        return Values(self.typical[rows], *(a if a is None else a[rows] for a in arrays))
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -43,6 +48,7 @@ class Sheet:
     resolution: Floats | None = None  # the step to which the source rounded each value
     calls: Floats | None = None  # profilers: dispatches behind each mean
     attributes: dict[int, dict[str, str]] = field(default_factory=dict)  # row -> fields
+    identities: list[str] | None = None  # where the same kernel may go by different names
     fast_p: bool = False  # the suite is scored by KernelBench's fast_p
 
 
@@ -53,14 +59,20 @@ class Run:
     sheets: list[Sheet]
     environment: dict[str, str] = field(default_factory=dict)  # device and software versions
     notes: list[Note] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)  # kernel -> why it was not run
     label: str = ""  # tells apart the runs of one file
     commit: str = ""
+    branch: str = ""
     time: str = ""  # ISO 8601
     machine: str = ""
     # Set by the registry, not by readers:
     source: str = ""
     format: str = ""
     digest: str = ""  # of the file's content
+
+    @property
+    def machine_name(self) -> str:
+        return self.machine or self.environment.get("device") or self.environment.get("host", "")
 
 
 @dataclass(frozen=True)
@@ -104,12 +116,30 @@ class Grid:
         """The inverse of `cost`."""
         return np.exp(np.clip(np.where(self.higher_is_better, -cost, cost), -700, 700))
 
+    def typical(self, values: Floats, cost: Floats) -> Floats:
+        """The value at `cost`; exactly the measured one where every run gave the same."""
+        largest = np.fmax.reduce(values)
+        return np.where(largest == np.fmin.reduce(values), largest, self.value(cost))
+
+    @cached_property
+    def labels(self) -> Objects:
+        """Names for messages: with the suite where there are several."""
+        if len(self.suite_columns) == 1:
+            return self.kernels
+        return np.where(self.suites == "", self.kernels, self.suites + "/" + self.kernels)
+
 
 class Build(NamedTuple):
-    """Why a kernel did not reach the benchmark."""
+    """One attempt to build a kernel."""
 
-    reason: str  # "failed at 'Build kernel' on rocm x86_64", or "cancelled"
-    cancelled: bool
+    kernel: str
+    reason: str  # "failed at 'Build kernel' on rocm x86_64" or "cancelled"; empty on success
+    platform: str = ""
+    finished: tuple[str, int] = ("", 0)  # time and attempt; a later one supersedes this
+
+    @property
+    def cancelled(self) -> bool:
+        return self.reason == "cancelled"
 
 
 @dataclass(frozen=True)
@@ -117,6 +147,6 @@ class Context:
     """What files without timings say of kernels, by kernel name."""
 
     attributes: dict[str, dict[str, str]] = field(default_factory=dict)
+    unnamed: list[dict[str, str]] = field(default_factory=list)  # registry entries, by fields
     requested: list[str] = field(default_factory=list)
-    builds: dict[str, Build] = field(default_factory=dict)
-    notes: list[Note] = field(default_factory=list)
+    builds: list[Build] = field(default_factory=list)

@@ -46,6 +46,8 @@ class Options(TypedDict, total=False):
     value: str | Sequence[str]
     unit: str
     better: Better
+    machine: str
+    last: int
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class ReadOptions:
     values: tuple[str, ...] = ()  # and those that hold measurements
     unit: str | None = None
     better: Better | None = None
+    machine: str | None = None  # whose runs to take from a history
+    last: int = 1  # commits, when a store is a side
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,8 @@ def resolve(*layers: Options) -> Settings:
     threshold = parse_percent(options.get("threshold", 5), "threshold")
     if not 0 < options.get("min_geomean", 1) < float("inf"):
         raise SettingsError("min-geomean: give a positive speedup, such as 1.20")
+    if options.get("last", 1) < 1:
+        raise SettingsError("last: give a number of commits, 1 or more")
     return Settings(
         threshold=threshold,
         floor_ns=parse_duration(options.get("floor", "0ns"), "floor"),
@@ -130,6 +136,8 @@ def resolve(*layers: Options) -> Settings:
             values=_names(options.get("value")),
             unit=options.get("unit"),
             better=options.get("better"),
+            machine=options.get("machine"),
+            last=options.get("last", 1),
         ),
         shown={
             **{key: _show(value) for key, value in options.items() if key != "allow"},

@@ -13,10 +13,11 @@ Better = Literal["higher", "lower"]
 class Unit(NamedTuple):
     name: str
     higher_is_better: bool = False
+    family: str = ""  # units of one family convert into each other
+    size: float = 1.0  # in the family's smallest unit
 
 
 NS = Unit("ns")
-BYTES = Unit("B")
 
 _NS_PER = {
     spelling: scale
@@ -36,35 +37,38 @@ _BYTES_PER = {
     **{f"{prefix}b": 1e3**power for power, prefix in enumerate("kmgt", 1)},
     **{f"{prefix}ib": 1024.0**power for power, prefix in enumerate("kmgt", 1)},
 }
-_TFLOPS_PER = {"flop": 1e-12, "mflop": 1e-6, "gflop": 1e-3, "tflop": 1.0, "pflop": 1e3}
+_FLOPS_PER = {"flop": 1.0, "mflop": 1e6, "gflop": 1e9, "tflop": 1e12, "pflop": 1e15}
 _PER_CALL = re.compile(r"\s*(/|per )\s*(op|iter|iteration|call)$")
 _PER_SECOND = re.compile(r"(.+?)\s*(?:/|per )\s*(?:s|sec|second)|([kmgt]i?b|fp|qp|rp)ps")
 
 
 def parse_unit(text: str, better: Better | None = None) -> tuple[Unit, float]:
-    """The base unit for `text`, and the factor that converts to it.
+    """The unit in which to report values given in `text`, and the factor that converts them.
 
-    Times become ns, sizes bytes, and arithmetic and byte rates TFLOPS and GB/s. Any other
-    unit keeps its name. `better` is needed only where the unit does not settle the direction.
+    Times become ns, and any other unit is kept. `better` is needed only where the unit does not
+    settle the direction.
     """
     name = text.strip()
     plain = _PER_CALL.sub("", name.lower())
     if plain in _NS_PER and plain != "m":  # a bare "m" is a minute only in a duration
         return NS, _NS_PER[plain]
     if plain in _BYTES_PER:
-        return Unit(BYTES.name, better == "higher"), _BYTES_PER[plain]
-    if (flop := re.sub(r"s?(/s|/sec)?$", "", plain)) in _TFLOPS_PER:
-        return Unit("TFLOPS", True), _TFLOPS_PER[flop]
+        return Unit(name, better == "higher", "bytes", _BYTES_PER[plain]), 1.0
+    if (flop := re.sub(r"s?(/s|/sec)?$", "", plain)) in _FLOPS_PER:
+        return Unit(f"{flop}s".upper(), True, "flops", _FLOPS_PER[flop]), 1.0
     if rate := _PER_SECOND.fullmatch(plain):
         if (size := rate[1] or rate[2]) in _BYTES_PER:
-            return Unit("GB/s", True), _BYTES_PER[size] / 1e9
+            return Unit(name, True, "bytes a second", _BYTES_PER[size]), 1.0
         return Unit(name, True), 1.0
     if better is None:
-        raise SettingsError(
-            f"the unit {name!r} does not say which way is better: "
-            "give --better higher or --better lower"
-        )
+        raise undirected(name)
     return Unit(name, better == "higher"), 1.0
+
+
+def undirected(unit: str) -> SettingsError:
+    return SettingsError(
+        f"the unit {unit!r} does not say which way is better: give --better higher or --better lower"
+    )
 
 
 def parse_duration(text: str, option: str) -> float:

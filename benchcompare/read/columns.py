@@ -109,17 +109,13 @@ def _codes(table: Table, column: str, default: str, size: int) -> tuple[list[str
 
 
 def _select(sheet: Sheet, suite: str, rows: Ints) -> Sheet:
-    def part(values: Values) -> Values:
-        arrays = (values.spread, values.count)
-        return Values(values.typical[rows], *(a if a is None else a[rows] for a in arrays))
-
     indexes = rows.tolist()
     failures = enumerate(map(sheet.failures.get, indexes)) if sheet.failures else ()
     return Sheet(
         suite,
         list(map(sheet.kernels.__getitem__, indexes)),
-        part(sheet.values),
-        baseline=sheet.baseline and part(sheet.baseline),
+        sheet.values.at(rows),
+        baseline=sheet.baseline and sheet.baseline.at(rows),
         recommended=None if sheet.recommended is None else sheet.recommended[rows],
         unit=sheet.unit,
         failures={row: why for row, why in failures if why},

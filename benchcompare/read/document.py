@@ -30,6 +30,8 @@ class Document:
         self.path = path
         if data.startswith(b"\x1f\x8b"):
             data = self._unpack(data)
+        if data.startswith(b"PAR1"):
+            raise self.error("a Parquet file; if it is part of a store, give the store's folder")
         if (encoding := json.detect_encoding(data)) != "utf-8":
             try:
                 data = data.decode(encoding).encode()

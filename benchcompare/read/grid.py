@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, count, repeat
 
 import numpy as np
 
 from benchcompare.errors import InputError
-from benchcompare.model import Grid, Ints, Run, Sheet
+from benchcompare.model import Floats, Grid, Ints, Run, Sheet
+from benchcompare.read.identities import aligned
 from benchcompare.read.matrices import Placed, build_side
 from benchcompare.result import Note
 from benchcompare.settings import Settings
@@ -39,7 +40,7 @@ def tabulate(
     expected: Sequence[str] = (),
 ) -> Grid:
     """`expected` names kernels that get a column even if no run has them."""
-    sides = {"head": head, "base": base or (), "history": history or ()}
+    sides = dict(zip(("head", "base", "history"), aligned(head, base or (), history or ()), strict=True))
     listings: dict[_ListingKey, _Listing] = {}
     renamed: set[str] = set()
     for side, runs in sides.items():
@@ -55,7 +56,7 @@ def tabulate(
     index = _Index(list(listings.values()), expected, settings)
     columns = {key: index.columns(listing) for key, listing in listings.items()}
     placed = {
-        side: [Placed(run, [columns[_key(s, side)] for s in run.sheets]) for run in runs]
+        side: [index.place(run, [columns[_key(s, side)] for s in run.sheets]) for run in runs]
         for side, runs in sides.items()
     }
     built = {
@@ -167,13 +168,38 @@ class _Index:
     def _claim_unit(self, columns: Ints, listing: _Listing) -> None:
         if listing.unit not in self.known_units:
             self.known_units.append(listing.unit)
-        unit = self.known_units.index(listing.unit)
-        for column in columns[self._has_unit[columns] & (self.unit_of[columns] != unit)]:
+        convertible = np.array([_kind(unit) == _kind(listing.unit) for unit in self.known_units])
+        for column in columns[self._has_unit[columns] & ~convertible[self.unit_of[columns]]]:
             raise InputError(
                 f"{listing.source}: {self.kernels[column]} is in {listing.unit.name} here and in "
                 f"{self.known_units[self.unit_of[column]].name} elsewhere; they cannot be compared"
             )
-        self.unit_of[columns], self._has_unit[columns] = unit, True
+        new = columns[~self._has_unit[columns]]
+        self.unit_of[new], self._has_unit[new] = self.known_units.index(listing.unit), True
+
+    def place(self, run: Run, columns: list[Ints]) -> Placed:
+        """The run with each value in its column's unit, where one file has MB and another GB."""
+        sheets = list(run.sheets)
+        for index, (sheet, at) in enumerate(zip(run.sheets, columns, strict=True)):
+            if sheet.unit.family:
+                sizes = np.array([unit.size for unit in self.known_units])
+                sheets[index] = _scaled(sheet, sheet.unit.size / sizes[self.unit_of[at]])
+        return Placed(replace(run, sheets=sheets), columns)
+
+
+def _kind(unit: Unit) -> tuple[str, bool]:
+    return unit.family or unit.name, unit.higher_is_better
+
+
+def _scaled(sheet: Sheet, factors: Floats) -> Sheet:
+    baseline = sheet.baseline
+    with np.errstate(over="ignore"):
+        return replace(
+            sheet,
+            values=replace(sheet.values, typical=sheet.values.typical * factors),
+            baseline=baseline and replace(baseline, typical=baseline.typical * factors),
+            resolution=None if sheet.resolution is None else sheet.resolution * factors,
+        )
 
 
 def _homes(

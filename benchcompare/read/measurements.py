@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchcompare.model import Floats, Sheet, Values
+from benchcompare.phrases import clipped
 from benchcompare.units import Better, Unit, parse_unit
 
 
@@ -34,9 +35,26 @@ class Measurement(NamedTuple):
     calls: float | None = None  # profilers: dispatches behind this mean
     attributes: Mapping[str, str] | None = None
     better: Better | None = None  # where the unit does not settle it
+    identity: str | None = None  # what matches it across files, if its name does not
 
 
 NO_READING = Reading(math.nan)
+_REASON_LENGTH = 200  # producers put whole compiler logs in their error fields
+
+
+def reading(
+    value: float | None, deviation: float | None = None, count: float | None = None
+) -> Reading:
+    return Reading(math.nan if value is None else value, deviation, count)
+
+
+def described(**fields: object) -> dict[str, str]:
+    """Attributes or an environment, less the fields that the file left out."""
+    return {key.replace("_", " "): str(value) for key, value in fields.items() if value}
+
+
+def brief(error: object) -> str:
+    return clipped(" ".join(str(error).split()), _REASON_LENGTH)
 
 
 def to_sheets(measurements: Iterable[Measurement]) -> list[Sheet]:
@@ -66,10 +84,11 @@ def _sheet(suite: str, unit: Unit, rows: list[Measurement], scales: Floats) -> S
         baseline=_values([row.baseline or row.reading for row in rows], scales) if paired else None,
         recommended=recommended if paired else None,
         unit=unit,
-        failures={index: row.failure for index, row in enumerate(rows) if row.failure},
+        failures={index: brief(row.failure) for index, row in enumerate(rows) if row.failure},
         resolution=np.array([row.resolution for row in rows]) * scales,
         calls=None if np.isnan(calls).all() else calls,
         attributes={i: dict(row.attributes) for i, row in enumerate(rows) if row.attributes},
+        identities=[row.identity or row.kernel for row in rows] if rows[0].identity else None,
     )
 
 

@@ -34,6 +34,12 @@ def parse_number(cell: object, decimal: DecimalMark = ".") -> float:
     return float(text.replace(decimal, "."))
 
 
+def last_digit(cells: Iterable[object]) -> float:
+    """The step to which a column was rounded, if its cells all have the same few decimals."""
+    decimals = {len(re.split("[.,]", f"{cell}.")[1].rstrip("0")) for cell in cells}
+    return 10.0 ** -max(decimals) if 0 < max(decimals, default=0) <= 6 else 0.0
+
+
 def decimal_mark(cells: Iterable[object]) -> DecimalMark | str:
     """The decimal mark that `cells` prove; else a cell such as `1,234` that reads either way."""
     ambiguous = "."

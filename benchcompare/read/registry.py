@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 
-from benchcompare.errors import SettingsError, UnknownFormatError
+from benchcompare.errors import EmptyResultsError, SettingsError, UnknownFormatError
 from benchcompare.model import Run
 from benchcompare.read.document import Document
 from benchcompare.settings import ReadOptions
@@ -16,9 +16,30 @@ from benchcompare.settings import ReadOptions
 # Modules of `read.formats`, tried in this order and imported only when reached. Each has
 # `read(document, options) -> list[Run] | None`, where None means "not mine".
 READERS = (
+    "any_table",
     "perfxpert",
+    "rocpd",
     "own_report",
+    "composable_kernel",
     "plain",
+    "tritonbench",
+    "tritonbench_ci",
+    "kernelbench",
+    "wave",
+    "profiler_stats",
+    "rocprof_trace",
+    "nvbench",
+    "hf_kernels",
+    "google_benchmark",
+    "primbench",
+    "pytest_benchmark",
+    "pyperf",
+    "hyperfine",
+    "action_benchmark",
+    "liger",
+    "go",
+    "context_file",
+    "perf_report",
 )
 
 
@@ -54,6 +75,6 @@ def located_errors(document: Document) -> Iterator[None]:
 
 def _stamped(runs: list[Run], document: Document, format: str) -> list[Run]:
     if not any(sheet.kernels for run in runs for sheet in run.sheets):
-        raise document.error(f"a {format} file with no results in it")
+        raise EmptyResultsError(f"{document.name}: a {format} file with no results in it")
     digest = hashlib.sha256(document.data).hexdigest()
     return [replace(run, source=document.name, format=format, digest=digest) for run in runs]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -18,6 +18,7 @@ from benchcompare.read.columns import natural_order
 from benchcompare.read.document import Document
 from benchcompare.read.registry import read_document
 from benchcompare.read.samples import usable
+from benchcompare.read.selection import find_store, latest, on_branch
 from benchcompare.result import Note
 from benchcompare.settings import ReadOptions
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 Part: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 SideInput: TypeAlias = "Part | Sequence[Part]"
+Chooser: TypeAlias = Callable[[list[Run]], list[Run]]
 
 # In a folder, a file with one of these endings must be readable; any other may be a bystander.
 _RESULT_SUFFIXES = frozenset((".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".gz", ".db"))
@@ -39,12 +41,30 @@ class SideReader:
         self.notes: list[Note] = []
         self._names: dict[tuple[str, int], list[str]] = {}
 
-    def read(self, side: SideInput, *, keep_copies: bool = False) -> list[Run]:
+    def read(
+        self, side: SideInput, choose: Chooser | None = None, *, keep_copies: bool = False
+    ) -> list[Run]:
+        """`choose` picks among a store's runs; by default, those of its latest commits."""
         parts = side if isinstance(side, Sequence) and not isinstance(side, str) else [side]
-        runs = [self._share_names(run) for part in parts for run in self._read_part(part)]
-        if not runs:
+        stored: list[Run] = []
+        runs: list[Run] = []
+        for part in parts:
+            if store := find_store(part):
+                stored += map(self._share_names, self._read_store(*store, choose))
+            else:
+                runs += map(self._share_names, self._read_part(part))
+        if not runs and not stored and choose is None:
             raise InputError(f"{', '.join(map(str, parts)) or 'a side'}: no result files there")
-        return runs if keep_copies else self._without_copies(runs)
+        runs = stored + (runs if keep_copies else self._without_copies(runs))
+        self.notes += (note for run in runs for note in run.notes)
+        return runs
+
+    def _read_store(self, folder: Path, ref: str | None, choose: Chooser | None) -> Iterator[Run]:
+        from benchcompare.store.reading import list_runs, load_run
+
+        listed = on_branch(list_runs(folder), ref, str(folder), self.notes)
+        chosen = choose(listed) if choose else latest(listed, [], self.options, self.notes)
+        return map(load_run, chosen)
 
     def _read_part(self, part: Part) -> Iterator[Run]:
         if not isinstance(part, str | os.PathLike):

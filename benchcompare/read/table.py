@@ -39,10 +39,12 @@ class Table:
         fetch: Callable[[list[int]], Sequence[Sequence[Any]]],
         place: Callable[[int], str] = lambda row: f"record {row + 1}",
         delimiter: str = ",",
+        lines_above: int = 0,  # the first row, in a CSV file
     ) -> None:
         self.name = name
         self.header = [title.strip() for title in header]
         self.delimiter = delimiter
+        self.lines_above = lines_above
         self._keys = [column_key(title) for title in header]
         self._fetch = fetch
         self._place = place
@@ -53,12 +55,12 @@ class Table:
 
     def load(self, *columns: str) -> None:
         """Fetch those of `columns` that exist."""
-        wanted = sorted({self._index(c) for c in columns if self.has(c)} - self._cells.keys())
+        wanted = sorted({self.index(c) for c in columns if c and self.has(c)} - self._cells.keys())
         if wanted:
             self._cells.update(zip(wanted, self._fetch(wanted), strict=True))
 
     def cells(self, column: str) -> Sequence[Any]:
-        index = self._index(column)
+        index = self.index(column)
         self.load(column)
         return self._cells[index]
 
@@ -69,6 +71,17 @@ class Table:
             return list(map(str.strip, cells))
         except TypeError:
             return ["" if cell is None else str(cell).strip() for cell in cells]
+
+    def optional(self, column: str, size: int) -> list[str]:
+        """As `text`, and all blank if there is no such column."""
+        return self.text(column) if self.has(column) else [""] * size
+
+    def records(self) -> list[dict[str, str]]:
+        """Every row as text, by column key."""
+        self.load(*self.header)
+        titles = list(filter(None, self.header))
+        keys = list(map(column_key, titles))
+        return [dict(zip(keys, row, strict=True)) for row in zip(*map(self.text, titles), strict=True)]
 
     def names(self, column: str) -> list[str]:
         """As `text`, where no cell may be blank."""
@@ -107,7 +120,7 @@ class Table:
     def error(self, row: int, cause: str) -> InputError:
         return InputError(f"{self.name}: {self._place(row)}: {cause}")
 
-    def _index(self, column: str) -> int:
+    def index(self, column: str) -> int:
         key = column_key(column)
         if self._keys.count(key) == 1:
             return self._keys.index(key)
@@ -151,7 +164,7 @@ def find_csv_table(name: str, data: bytes, columns: Sequence[str]) -> Table | No
             header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             if wanted <= set(map(column_key, header)):
                 body = CsvBody(name, data, skip + 1, delimiter, header)
-                return Table(name, header, body.columns, body.place, delimiter)
+                return Table(name, header, body.columns, body.place, delimiter, skip + 1)
     return None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchcompare.model import Bools, Floats
+from benchcompare.model import Bools, Floats, Ints, Values
 from benchcompare.stats.levels import NOISE_FLOOR, level, without_spikes
 
 MAX_PRIOR_DF = 4.0
@@ -23,6 +23,9 @@ class Contrast:
     @property
     def change(self) -> Floats:
         return self.after - self.before
+
+    def at(self, columns: Ints) -> Contrast:
+        return Contrast(*(values[columns] for values in vars(self).values()))
 
     def where(self, chosen: Bools, other: Contrast) -> Contrast:
         """`other` for the chosen kernels, and this for the rest."""
@@ -49,6 +52,20 @@ def within_runs(before: Floats, after: Floats) -> Contrast:
     change, start = level(changes, kept), level(before, kept).mean
     variance, df = _moderated(change.squares, np.maximum(change.runs - 1.0, 0))
     return Contrast(start, start + change.mean, np.sqrt(variance / change.runs), df)
+
+
+def between_samples(change: Contrast, before: Values, after: Values) -> Contrast:
+    """`change` with Welch's error from the repeats inside one run a side, where both have some."""
+    parts, weights = [], []
+    for side in (before, after):
+        assert side.spread is not None and side.count is not None
+        count = np.where(side.count > 1, side.count, np.nan)
+        parts.append(np.square(np.clip(side.spread, NOISE_FLOOR, 1e3)) / count)
+        weights.append(parts[-1] ** 2 / (count - 1))
+    variance = parts[0] + parts[1]
+    with np.errstate(all="ignore"):
+        df = np.clip(variance**2 / (weights[0] + weights[1]), 1, 1000)
+    return Contrast(change.before, change.after, np.sqrt(variance), df)
 
 
 def _moderated(squares: Floats, df: Floats) -> tuple[Floats, Floats]:

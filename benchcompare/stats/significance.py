@@ -11,7 +11,7 @@ from benchcompare.stats.contrast import Contrast
 
 # The chance that an unchanged suite gets any false regression, if noise were normal. Real
 # noise has heavier tails, and roughly doubles it.
-FALSE_ALARM_BUDGET = 0.01
+FALSE_ALARM_BUDGET = 0.015
 _TAIL_95 = 0.025
 
 

@@ -40,10 +40,13 @@ class _Suite(Struct):
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
     data = document.data
-    if not document.is_json or b'"baseline_ns"' not in data:
+    if not document.is_json or (b'"results"' not in data and b'"per_kernel"' not in data):
         return None
-    if b'"results"' not in data and b'"per_kernel"' not in data:
-        return None
+    if b'"baseline_ns"' not in data:
+        suites = document.fields.get("suites")
+        parts = suites.values() if isinstance(suites, dict) else [document.fields]
+        empty = all(isinstance(s, dict) and s.get("results", s.get("per_kernel")) == [] for s in parts)
+        return [] if empty else None
     if b'"wall_delta_pct"' in data[:2000] + data[-2000:] and "wall_delta_pct" in document.fields:
         raise NoTimingsError(
             f"{document.name}: a perfxpert diff, which lists only the kernels that moved most; "

@@ -1,0 +1,84 @@
+"""Which kernels the next round must measure. It depends on the runs so far and nothing else."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from benchcompare.model import Bools
+from benchcompare.stats.levels import MAD_TO_SD
+from benchcompare.stats.significance import FALSE_ALARM_BUDGET
+from benchcompare.verdicts.findings import Findings
+from benchcompare.verdicts.ruling import (
+    BETTER,
+    BLATANT,
+    CONFIRMING_RUNS,
+    SAME,
+    UNSURE,
+    WORSE,
+    Ruling,
+)
+
+# Each round is another look at the same kernels, and those that are rerun were picked for
+# looking slow. Both give noise extra chances, so each look gets a share of the budget.
+BUDGET_PER_LOOK = FALSE_ALARM_BUDGET / 4
+
+# In thresholds:
+_SOUGHT = 1.2  # the first round must not let a slowdown of this size pass
+_ALWAYS_RERUN = 0.6  # a first look past this is never trusted
+_NEAR = 0.7  # an unchanged kernel past this is measured until it is surely below 1
+_QUIET_SUITE = 0.5  # where noise is lower than this,
+_NEVER_RERUN = 0.3  # a first look within this is settled
+
+_SMALLEST_SUITE = 3  # that can reveal its own noise from one round
+
+
+def undecided(findings: Findings) -> Bools:
+    rulings = [findings.change.ruling, findings.payoffs.ruling]
+    open_ = _undecided(rulings[0]) | _undecided(rulings[1], _first_look_noise(rulings[0]))
+    if drop := findings.speedup_drop:
+        open_ |= _unconfirmed(drop) & (drop.outcome == WORSE) | _unsure(drop)
+    return np.asarray(open_ & ~findings.presence.failed & ~findings.limits.muted)
+
+
+def slower_in_every_round(findings: Findings) -> Bools:
+    question = findings.change.ruling.question
+    rounds = min(len(question.before), len(question.after))
+    least = np.fmin.reduce(question.after[:rounds] - question.before[:rounds])
+    return np.asarray(least > question.threshold)
+
+
+def _undecided(ruling: Ruling, noise: float | None = None) -> Bools:
+    change, threshold = ruling.contrast.change, ruling.question.threshold
+    # Repeats inside one run say nothing of the next run, so they cannot settle a kernel.
+    first_look = (ruling.evidence == "single") | (ruling.evidence == "samples")
+    noise = _first_look_noise(ruling) if noise is None else noise
+    floor = np.where(noise < _QUIET_SUITE * threshold, _NEVER_RERUN * threshold, 0)
+    # Either way: a spike in base looks like a gain, and can hide a real slowdown.
+    doubtful = np.abs(change) >= np.clip(_SOUGHT * threshold - 2 * noise, floor, _ALWAYS_RERUN * threshold)
+    near = (change > _NEAR * threshold) & (change + ruling.likely_margin > threshold)
+    same = (ruling.outcome == SAME) & np.where(first_look, doubtful, near)
+    return np.asarray(same | _unsure(ruling) | _unconfirmed(ruling))
+
+
+def _unsure(ruling: Ruling) -> Bools:
+    return np.asarray((ruling.outcome == UNSURE) & np.isfinite(ruling.more_runs))
+
+
+def _unconfirmed(ruling: Ruling) -> Bools:
+    """A change needs enough runs that spikes cannot have made it. A large one needs fewer."""
+    needed = np.select(
+        [ruling.beyond_past, ruling.most < -BLATANT, ruling.least > BLATANT],
+        [2, 2, CONFIRMING_RUNS - 1],
+        CONFIRMING_RUNS,
+    )
+    return np.asarray(np.isin(ruling.outcome, (WORSE, BETTER)) & (ruling.runs < needed))
+
+
+def _first_look_noise(ruling: Ruling) -> float:
+    """The scatter of changes across the suite, most of whose kernels did not change."""
+    changes = (ruling.question.after[0] - ruling.question.before[0])[ruling.runs > 0]
+    changes = changes[np.isfinite(changes)]
+    if len(changes) < _SMALLEST_SUITE:
+        return np.inf
+    scatter = MAD_TO_SD * float(np.median(np.abs(changes - np.median(changes))))
+    return scatter * (1 + 4 / len(changes))  # few kernels give a poor estimate

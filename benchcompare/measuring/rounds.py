@@ -1,0 +1,180 @@
+"""The loop of rounds."""
+
+from __future__ import annotations
+
+import math
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, Protocol, Unpack
+
+import numpy as np
+
+from benchcompare.comparison import Background, ContextInput, conclude, load_context
+from benchcompare.config import ConfigPath, load_settings
+from benchcompare.errors import EmptyResultsError, SettingsError
+from benchcompare.measuring import plan
+from benchcompare.model import Context, Grid, Run, Sheet, Values
+from benchcompare.phrases import counted, listed
+from benchcompare.read.grid import tabulate
+from benchcompare.read.history import read_history
+from benchcompare.read.sides import SideInput, SideReader
+from benchcompare.result import Cost, Note, Result
+from benchcompare.settings import Options, Settings
+from benchcompare.units import parse_duration
+from benchcompare.verdicts.findings import Findings, assess
+from benchcompare.verdicts.rerun import names_to_rerun
+
+Runner = Callable[[list[str] | None], str | os.PathLike[str]]
+Stopped = Literal["settled", "max_rounds", "budget"]
+
+_FIXED_RUNS = 10  # what peers ask for
+
+
+class Bench(Protocol):
+    """Measures one side once, and returns the result file."""
+
+    def __call__(self, round: int, side: str, kernels: list[str] | None) -> str | os.PathLike[str]: ...
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_rounds: int
+    seconds: float
+
+    @classmethod
+    def parse(cls, max_rounds: int, budget: str | float | None) -> Limits:
+        if max_rounds < 1:
+            raise SettingsError("max-rounds: give 1 or more")
+        if isinstance(budget, str):
+            budget = parse_duration(budget, "budget") / 1e9
+        return cls(max_rounds, math.inf if budget is None else budget)
+
+
+def measure(
+    base: Runner | None,
+    head: Runner | None = None,
+    *,
+    max_rounds: int = 15,
+    budget: str | float | None = None,
+    history: SideInput | None = None,
+    context: ContextInput = (),
+    config: ConfigPath = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Measure until each kernel is settled; given one side, until each payoff is.
+
+    A side takes the names of the kernels to run, or None for all, and returns the path of a
+    result file. `budget` is a time such as `"10m"`, or seconds. The rest is as for `compare`.
+    """
+    given = [runner for runner in (base, head) if runner is not None]
+    if not given:
+        raise SettingsError("measure needs a function for head")
+    runners = dict(zip(("base", "head")[-len(given) :], given, strict=True))
+    session = Session(load_settings(config, options), load_context(context), list(runners), history)
+    return session.run(lambda _, side, kernels: runners[side](kernels), Limits.parse(max_rounds, budget))
+
+
+class Session:
+    def __init__(
+        self, settings: Settings, context: Context, sides: Sequence[str], history: SideInput | None
+    ) -> None:
+        self._settings, self._context, self._history = settings, context, history
+        self._reader = SideReader(settings.reading)
+        self._runs: dict[str, list[Run]] = {side: [] for side in sides}
+        self._past: list[Run] | None = None
+        self._measurements = 0
+        self._notes: list[Note] = []
+
+    def run(self, bench: Bench, limits: Limits, clock: Callable[[], float] = time.monotonic) -> Result:
+        if self._history is not None:
+            SideReader(self._settings.reading).read(self._history, lambda runs: [])  # fail early
+        start, wanted, findings = clock(), None, None
+        stopped: Stopped = "max_rounds"
+        for round in range(1, limits.max_rounds + 1):
+            # Alternate who goes first, so that a machine warming up favours neither side.
+            for side in list(self._runs)[:: 1 if round % 2 else -1]:
+                self._measure(bench, round, side, wanted)
+            findings = self._assess()
+            if not (undecided := plan.undecided(findings)).any():
+                stopped = "settled"
+                break
+            if clock() - start >= limits.seconds:
+                stopped = "budget"
+                break
+            wanted = names_to_rerun(findings.grid, undecided)
+        assert findings
+        return self._conclude(findings, round, stopped)
+
+    def _measure(self, bench: Bench, round: int, side: str, wanted: list[str] | None) -> None:
+        asked = wanted and self._known_to(side, wanted)
+        path = bench(round, side, asked)
+        try:
+            # Every call is a new run, even if its bytes repeat an earlier one's.
+            runs = self._reader.read(Path(path), keep_copies=True)
+        except EmptyResultsError:
+            if not asked:
+                raise
+            runs = [Run([], source=os.fspath(path), format=self._runs[side][0].format)]
+        self._measurements += len({(s.suite, k) for run in runs for s in run.sheets for k in s.kernels})
+        if asked:
+            runs[0] = self._with_dropouts(runs[0], runs, side, asked, round)
+        self._runs[side] += runs
+
+    def _known_to(self, side: str, names: list[str]) -> list[str]:
+        """Head's names as this side spells them."""
+        if side == "head" or not self._settings.rename:
+            return names
+        own = {name for sheet in self._runs[side][0].sheets for name in sheet.kernels}
+        old_names = {
+            new_name: old_name
+            for old, new in self._settings.rename.items()
+            for old_name, new_name in ((old, new), (old.partition("/")[2], new.rpartition("/")[2]))
+            if old_name in own
+        }
+        return [old_names.get(name, name) for name in names]
+
+    def _with_dropouts(
+        self, run: Run, runs: list[Run], side: str, asked: list[str], round: int
+    ) -> Run:
+        """A kernel that was asked for and did not come back has crashed."""
+        returned = {(s.suite, name) for one in runs for s in one.sheets for name in s.kernels}
+        asked_for, sheets, seen = set(asked), list(run.sheets), set(returned)
+        for sheet in (sheet for first in self._runs[side] for sheet in first.sheets):
+            lost = [k for k in dict.fromkeys(sheet.kernels) if k in asked_for and (sheet.suite, k) not in seen]
+            if lost:
+                seen.update((sheet.suite, name) for name in lost)
+                why = dict.fromkeys(range(len(lost)), f"left out of rerun {round}; it may have crashed")
+                nothing = Values(np.full(len(lost), np.nan))
+                sheets.append(Sheet(sheet.suite, lost, nothing, unit=sheet.unit, failures=why))
+                if side == "base":
+                    message = f"Base left {listed(lost)} out of rerun {round}; it may have crashed."
+                    self._notes.append(Note("base_rerun_failed", message, prominent=True))
+        return replace(run, sheets=sheets)
+
+    def _assess(self) -> Findings:
+        head, base = self._runs["head"], self._runs.get("base")
+        if self._history is not None and self._past is None:
+            self._past = read_history(self._reader, self._history, head, base or ())
+        grid = tabulate(head, base, self._settings, self._past, self._context.requested)
+        return assess(grid, self._settings, plan.BUDGET_PER_LOOK)
+
+    def _conclude(self, findings: Findings, rounds: int, stopped: Stopped) -> Result:
+        notes = self._reader.notes + self._notes
+        if stopped != "settled":
+            left = counted(int(plan.undecided(findings).sum()), "kernel")
+            limit = "--budget" if stopped == "budget" else "--max-rounds"
+            notes.append(Note("stopped_early", f"{limit} ran out with {left} not settled.", True))
+        background = Background(self._settings, self._context, notes)
+        result = conclude(findings, background, plan.slower_in_every_round(findings))
+        whole = _kernels_measured(findings.grid)
+        result.cost = Cost(
+            rounds, self._measurements, _FIXED_RUNS * whole, self._measurements / whole, stopped
+        )
+        return result
+
+
+def _kernels_measured(grid: Grid) -> int:
+    return sum(int(side.present.any(axis=0).sum()) for side in (grid.base, grid.head) if side)

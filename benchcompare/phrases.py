@@ -1,0 +1,58 @@
+"""Numbers and lists as every message and report words them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+_SCALES = {
+    "ns": ((1e9, "s"), (1e6, "ms"), (1e3, "us"), (1.0, "ns")),
+    "bytes": ((1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B")),
+}
+_LISTED_NAME_LENGTH = 60
+
+
+def quantity(value: float, unit: str = "ns") -> str:
+    """Three significant digits or more, in the most readable multiple: `1.25 ms`."""
+    if value == 0:
+        return f"0 {unit}"
+    scales = _SCALES.get(unit, ((1.0, unit),))
+    scale, name = next((s for s in scales if abs(value) >= s[0] * 0.9995), scales[-1])
+    scaled = value / scale
+    return f"{scaled:,.0f} {name}" if 99.95 <= abs(scaled) < 1e9 else f"{scaled:#.3g} {name}"
+
+
+def change(ratio: float) -> str:
+    """`+12.5%`, or a factor once percentages stop being readable."""
+    if ratio >= 3:
+        return factor(ratio)
+    if ratio <= 0.05:
+        return f"1/{factor(1 / ratio)}"
+    return f"{(ratio - 1) * 100:+.1f}%".replace("-0.0%", "+0.0%")
+
+
+def factor(ratio: float) -> str:
+    """`1.43x`."""
+    return f"{ratio:.2f}x" if 0.1 <= ratio < 100 else f"{ratio:.3g}x"
+
+
+def percent(fraction: float) -> str:
+    """A size with no sign: `5%`, `0.38%`."""
+    return f"{fraction * 100:,.0f}%" if fraction >= 0.9995 else f"{fraction * 100:.3g}%"
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """`a, b, c and 4 more`."""
+    shown = [clipped(name, _LISTED_NAME_LENGTH) for name in names[:most]]
+    return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def clipped(text: str, length: int) -> str:
+    """`text` with its middle cut out if it is too long. Both ends tell C++ names apart."""
+    if len(text) <= length:
+        return text
+    tail = (length - 1) // 2
+    return f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"

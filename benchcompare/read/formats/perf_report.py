@@ -1,0 +1,21 @@
+"""`triton.testing.perf_report` tables, which do not say what they measure."""
+
+from __future__ import annotations
+
+import re
+from shlex import quote
+
+from benchcompare.read.document import Document
+from benchcompare.settings import ReadOptions
+
+_NUMBERS = re.compile(r"\d+\.\d+(,(\d+\.\d+|nan|))+")
+
+
+def read(document: Document, options: ReadOptions) -> None:
+    header, first, *_ = *document.data[:4096].decode(errors="replace").splitlines(), "", ""
+    key, *providers = header.split(",")
+    if _NUMBERS.fullmatch(first) and providers and not _NUMBERS.fullmatch(header):
+        raise document.error(
+            "a table of numbers with no unit, as triton.testing.perf_report writes. Say what it "
+            f"holds, such as: --key {quote(key)} --value {quote(','.join(providers))} --unit GB/s"
+        )

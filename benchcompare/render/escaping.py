@@ -1,0 +1,49 @@
+"""Keep users' text as text, in terminals, CI logs and Markdown."""
+
+from __future__ import annotations
+
+import re
+
+from benchcompare.phrases import clipped
+
+_MESSAGE_LENGTH = 1000
+# A word or number that no Markdown dialect or forge links, mentions or formats.
+_PLAIN_WORD = re.compile(
+    r"(?!gh-\d|[0-9a-f]{7,}\b)\(?[+±-]?[a-z0-9][a-z0-9,'-]*(\.\d+)?[%x]?[).,;:]*", re.IGNORECASE
+)
+
+
+def printable(text: str) -> str:
+    """On one line, with control characters spelled out and no `##[command]` for a CI runner."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return text.replace("##[", "## [")
+
+
+def log_line(line: str) -> str:
+    """GitHub's runner obeys a line that starts with `::`, even an indented one."""
+    return re.sub(r"^(\s*)::", r"\1: :", line)
+
+
+def code(text: str) -> str:
+    """A Markdown code span, where mentions, references and HTML are inert."""
+    text = printable(text)
+    if not text.strip():
+        return ""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if "`" in text or text != text.strip() else ""
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def prose(message: str) -> str:
+    """Markdown for a sentence that may quote users' text: all but plain words become code."""
+    words = []
+    for word in printable(clipped(message, _MESSAGE_LENGTH)).split():
+        body = word.rstrip(".,;:") or word
+        words.append(word if _PLAIN_WORD.fullmatch(word) else code(body) + word[len(body) :])
+    return " ".join(words)
+
+
+def cell(markdown: str) -> str:
+    """In a table, a pipe ends the cell even inside a code span."""
+    return markdown.replace("|", "\\|")

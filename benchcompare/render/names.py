@@ -1,0 +1,45 @@
+"""Shorten long kernel names so that they can still be told apart."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from os.path import commonprefix
+
+from benchcompare.phrases import clipped
+from benchcompare.render.escaping import printable
+
+_CONTEXT = 10  # characters kept around the part that differs
+
+
+class Names:
+    """`names` are all the kernels of a result, including those that a report does not show."""
+
+    def __init__(self, names: Iterable[str], width: int) -> None:
+        self._width = width
+        self._lookalikes: dict[str, set[str]] = defaultdict(set)
+        self._resolved: dict[str, str] = {}
+        for name in names:
+            if len(name) > width:
+                self._lookalikes[clipped(name, width)].add(name)
+
+    def __call__(self, name: str) -> str:
+        short = clipped(name, self._width)
+        if len(group := self._lookalikes.get(short, ())) > 1:
+            if name not in self._resolved:
+                self._resolved |= _by_difference(sorted(group), self._width)
+            short = self._resolved.get(name, short)
+        return printable(short)
+
+
+def _by_difference(names: list[str], width: int) -> dict[str, str]:
+    """The start of each name, then the part in which they differ; a number if that is too long."""
+    head = width // 3
+    start = max(head, len(commonprefix(names)) - _CONTEXT)
+    tail = max(1, len(commonprefix([name[::-1] for name in names])) - _CONTEXT)
+    short = [f"{n[:head]}…{clipped(n[start:-tail], width - head - 2)}…" for n in names]
+    uses = Counter(short)
+    return {
+        name: label if uses[label] == 1 else clipped(label, width - 2 - len(str(n))) + f" ~{n}"
+        for n, (name, label) in enumerate(zip(names, short, strict=True), 1)
+    }

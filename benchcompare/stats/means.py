@@ -1,0 +1,41 @@
+"""The weighted mean change of many kernels, with an interval that respects shared noise."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from benchcompare.model import Floats
+from benchcompare.stats.significance import critical
+
+_REPEATED_WEIGHT = 0.9  # with less of the weight measured twice, the error is unknown
+
+
+class Mean(NamedTuple):
+    value: float
+    margin: float  # half the width of the 95% interval; NaN if unknown
+
+
+def mean_change(change: Floats, error: Floats, weights: Floats, *sides: Floats) -> Mean:
+    """`sides` hold the runs behind `change`, a row each.
+
+    Whatever slows a whole run moves all its kernels together, so the error is taken from how
+    whole runs differ, and is never less than that of independent kernels.
+    """
+    weights = weights / weights.sum()
+    value = float(weights @ change)
+    counts = [np.isfinite(costs).sum(axis=0) for costs in sides]
+    repeated = np.isfinite(error) & (np.max(counts, axis=0) > 1)
+    if weights[repeated].sum() < _REPEATED_WEIGHT:
+        return Mean(value, np.nan)
+    per_run, df, inverse_runs = 0.0, 0, 0.0
+    for costs, count in zip(sides, counts, strict=True):
+        strays = np.nan_to_num(costs - np.nansum(costs, axis=0) / count)
+        runs = int(np.isfinite(costs).any(axis=1).sum())
+        per_run += float(np.square(strays @ weights).sum())
+        df += runs - 1
+        inverse_runs += float(weights @ (1 / count))
+    independent = float(np.square(weights * error)[repeated].sum())
+    variance = max(per_run / df * inverse_runs, independent)
+    return Mean(value, float(critical(np.array([float(df)]))[0] * np.sqrt(variance)))

@@ -1,0 +1,1 @@
+"""The history store: a folder of immutable Parquet files, one a run. See docs/history.md."""

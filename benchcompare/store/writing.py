@@ -1,0 +1,97 @@
+"""Add one run to a store."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+from pyarrow import parquet
+
+from benchcompare.model import Run, Sheet
+from benchcompare.publish.files import write_atomically
+from benchcompare.store.schema import (
+    HEADER_KEY,
+    ROW_COLUMNS,
+    RUN_COLUMNS,
+    SCHEMA,
+    VERSION,
+    Header,
+    SheetHeader,
+)
+
+
+def path_of(store: Path, run_id: str) -> Path:
+    return store / f"run-{run_id}.parquet"
+
+
+def write_run(
+    store: Path, run: Run, run_id: str, labels: dict[str, str], recorded: str, position: int
+) -> None:
+    """Writers share nothing but the folder, so they need no lock."""
+    sheets = [sheet for sheet in run.sheets if sheet.kernels]
+    header = Header(
+        VERSION,
+        run_id,
+        run.commit,
+        run.branch,
+        run.time,
+        run.machine,
+        labels,
+        run.environment,
+        recorded,
+        position,
+        run.label,
+        run.format,
+        run.digest,
+        run.skipped,
+        [SheetHeader(s.suite, len(s.kernels), tuple(s.unit), s.fast_p) for s in sheets],  # type: ignore[arg-type]
+    )
+    table = pa.concat_tables(_rows(header, sheet) for sheet in sheets)
+    sink = pa.BufferOutputStream()
+    parquet.write_table(
+        table.replace_schema_metadata({HEADER_KEY: msgspec.json.encode(header)}),
+        sink,
+        compression="zstd",
+        write_page_checksum=True,
+    )
+    write_atomically(path_of(store, run_id), sink.getvalue().to_pybytes())
+
+
+def _rows(header: Header, sheet: Sheet) -> Any:
+    size = len(sheet.kernels)
+    constants = msgspec.structs.asdict(header) | {
+        "time": datetime.fromisoformat(header.time),
+        "labels": list(header.labels.items()),
+        "suite": sheet.suite,
+        "unit": sheet.unit.name,
+        "higher_is_better": sheet.unit.higher_is_better,
+    }
+    baseline = sheet.baseline
+    failed = np.isin(np.arange(size), list(sheet.failures))
+    attributes = {row: msgspec.json.encode(one).decode() for row, one in sheet.attributes.items()}
+    columns = {
+        "kernel": sheet.kernels,
+        "value": np.where(failed, np.nan, sheet.values.typical),
+        "spread": sheet.values.spread,
+        "samples": sheet.values.count,
+        "baseline": baseline and baseline.typical,
+        "baseline_spread": baseline and baseline.spread,
+        "baseline_samples": baseline and baseline.count,
+        "recommended": sheet.recommended,
+        "resolution": sheet.resolution,
+        "calls": sheet.calls,
+        "error": list(map(sheet.failures.get, range(size))) if sheet.failures else None,
+        "identity": sheet.identities,
+        "attributes": list(map(attributes.get, range(size))) if attributes else None,
+    }
+    arrays = [pa.repeat(pa.scalar(constants[f.name], f.type), size) for f in RUN_COLUMNS] + [
+        pa.nulls(size, f.type)
+        if columns[f.name] is None
+        else pa.array(columns[f.name], f.type, from_pandas=True)  # NaN becomes null
+        for f in ROW_COLUMNS
+    ]
+    return pa.Table.from_arrays(arrays, schema=SCHEMA)

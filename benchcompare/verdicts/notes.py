@@ -1,0 +1,101 @@
+"""Caveats on a whole comparison. The prominent ones belong at the top of every report."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+import numpy as np
+
+from benchcompare import phrases
+from benchcompare.result import Note, Source
+from benchcompare.settings import Settings
+from benchcompare.verdicts.findings import Findings
+from benchcompare.verdicts.reasons import baseline_change
+from benchcompare.verdicts.ruling import CONFIRMING_RUNS
+
+_RENAME_CANDIDATES = 200  # a side; the search is quadratic
+_RENAME_SIMILARITY = 0.7
+
+
+def notes_on(
+    findings: Findings, settings: Settings, base: Source | None, head: Source, identical: bool
+) -> Iterator[Note]:
+    if identical:
+        message = "Base and head are the same bytes, so nothing new was measured."
+        yield Note("identical_sides", message, prominent=True)
+    if base:
+        yield from _environment(base, head)
+    elif settings.max_speedup_drop is not None or settings.max_total is not None:
+        message = "With one side, --max-speedup-drop and --max-total have nothing to check."
+        yield Note("rule_needs_base", message, prominent=True)
+    yield from findings.grid.notes
+    yield from findings.change.notes
+    yield from _unconfirmed(findings)
+    yield from _baselines_moved(findings)
+    yield from _renames(findings)
+    yield from findings.presence.notes
+    yield from findings.limits.notes
+    for pattern, chosen in findings.limits.matches if base else ():
+        if not (chosen & findings.presence.missing).any():
+            yield Note("unused_exemption", f"--allow-missing {pattern} matches no missing kernel.")
+
+
+def _environment(base: Source, head: Source) -> Iterator[Note]:
+    differences = [
+        f"{key} is {value} in base and {head.environment[key]} in head"
+        for key, value in base.environment.items()
+        if head.environment.get(key, value) != value
+    ]
+    if differences:
+        message = f"The sides were measured differently: {'; '.join(differences)}."
+        yield Note("environment_differs", message, prominent=True)
+
+
+def _unconfirmed(findings: Findings) -> Iterator[Note]:
+    evidence = [*findings.change.ruling.evidence, *findings.payoffs.ruling.evidence]
+    single, samples = evidence.count("single"), evidence.count("samples")
+    if not single and not samples:
+        return
+    rests_on = "one run, so the threshold alone decides"
+    if samples > single:
+        rests_on = "repeats inside one run, which understate noise"
+    all_of_them = single + samples + evidence.count(None) == len(evidence)
+    subject = "these results rest" if all_of_them else "some results rest"
+    yield Note(
+        "unconfirmed",
+        f"Unconfirmed: {subject} on {rests_on}. To confirm, give {CONFIRMING_RUNS} runs a side "
+        "or use benchcompare measure.",
+        prominent=all_of_them,
+    )
+
+
+def _baselines_moved(findings: Findings) -> Iterator[Note]:
+    moved = baseline_change(findings)
+    moved = moved[np.isfinite(moved)]
+    threshold = math.log1p(float(np.median(findings.limits.threshold)))
+    if len(moved) >= 2 and abs(typical := float(np.median(moved))) > threshold:
+        yield Note(
+            "baselines_moved",
+            f"The untouched baselines moved too ({phrases.change(math.exp(typical))} at the "
+            "median), which points to the machine or toolchain.",
+            prominent=True,
+        )
+
+
+def _renames(findings: Findings) -> Iterator[Note]:
+    grid, presence = findings.grid, findings.presence
+    gone = grid.kernels[presence.missing & ~findings.limits.may_be_missing][:_RENAME_CANDIDATES]
+    new = grid.kernels[presence.added & ~presence.worked_in_base][:_RENAME_CANDIDATES].tolist()
+    pairs = []
+    for name in gone[:10] if new else ():
+        short = {candidate[:200]: candidate for candidate in new if candidate != name}
+        if close := get_close_matches(name[:200], short, 1, _RENAME_SIMILARITY):
+            pairs.append(f"{name}={short[close[0]]}")
+            new.remove(short[close[0]])
+    if pairs:
+        from shlex import quote
+
+        options = " ".join(f"--rename {quote(pair)}" for pair in pairs)
+        yield Note("likely_rename", f"If kernels were renamed, match them with: {options}")

@@ -1,0 +1,43 @@
+"""Turn a set of kernels to measure again into what a benchmark command needs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from benchcompare.model import Bools, Grid
+from benchcompare.result import Rerun
+from benchcompare.verdicts.findings import Findings
+from benchcompare.verdicts.presence import WHOLE_RUN_SHARE
+
+# Only what is special in every common dialect; `\-` and `\ ` are errors in some.
+_SPECIAL = re.compile(r"[\\.^$*+?()\[\]{}|]")
+
+
+def advise(findings: Findings) -> Rerun | None:
+    more = np.fmax(findings.change.ruling.more_runs, findings.payoffs.ruling.more_runs)
+    wanted = np.isfinite(more) & ~findings.limits.muted
+    if not wanted.any():
+        return None
+    names = names_to_rerun(findings.grid, wanted)
+    return Rerun(names, int(np.ceil(np.median(more[wanted]))), anchored_regex(names))
+
+
+def names_to_rerun(grid: Grid, wanted: Bools) -> list[str]:
+    """Nearly all of a suite becomes all of it, or the rest would be taken to have crashed."""
+    measured = grid.head.present.any(axis=0)
+    names = set(grid.kernels[wanted])
+    while True:
+        chosen = np.fromiter(map(names.__contains__, grid.kernels), bool, len(measured)) & measured
+        size = len(names)
+        for columns in grid.suite_columns.values():
+            if chosen[columns].sum() >= WHOLE_RUN_SHARE * measured[columns].sum() - 1e-9:
+                names.update(grid.kernels[columns][measured[columns]])
+        if len(names) == size:
+            return sorted(names)
+
+
+def anchored_regex(names: Sequence[str]) -> str:
+    return "^(" + "|".join(_SPECIAL.sub(r"\\\g<0>", name) for name in names) + ")$"
