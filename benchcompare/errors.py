@@ -9,6 +9,10 @@ class SettingsError(BenchcompareError, ValueError):
     """An option or a configuration file is wrong."""
 
 
+class CommandError(BenchcompareError):
+    """A benchmark command of `measure` failed."""
+
+
 class InputError(BenchcompareError, ValueError):
     """A result file cannot be used. The message names the file, the place and the cause."""
 
@@ -23,3 +27,15 @@ class EmptyResultsError(InputError):
 
 class NoTimingsError(InputError):
     """The file is recognised but holds no kernel timings, so a folder may skip it."""
+
+
+class ForgeError(BenchcompareError):
+    """A request to GitHub, GitLab or Gitea failed."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class LostResponseError(ForgeError):
+    """No proper answer came, so the request may or may not have taken effect."""

@@ -13,7 +13,7 @@ from typing import NamedTuple, Unpack
 
 import msgspec
 
-from benchcompare import ci
+from benchcompare import ci, progress
 from benchcompare.config import ConfigPath, load_settings
 from benchcompare.errors import BenchcompareError, SettingsError
 from benchcompare.read.sides import SideInput, SideReader
@@ -77,6 +77,7 @@ def record(
             time=run.time or _in_utc(commit_time(sha)) or now,
             machine=run.machine or ci.machine(),
         )
+        progress.report(f"recording run {position + 1:,} of {len(found):,}")
         write_run(store, run, run_id, dict(labels or {}), now, position)
         recorded.added.append(path)
     return recorded

@@ -12,6 +12,7 @@ from typing import Literal, Protocol, Unpack
 
 import numpy as np
 
+from benchcompare import progress
 from benchcompare.comparison import Background, ContextInput, conclude, load_context
 from benchcompare.config import ConfigPath, load_settings
 from benchcompare.errors import EmptyResultsError, SettingsError
@@ -87,21 +88,24 @@ class Session:
         self._past: list[Run] | None = None
         self._measurements = 0
         self._notes: list[Note] = []
+        if history is not None:  # a mistyped path must not cost a round
+            SideReader(settings.reading).read(history, lambda runs: [])
 
-    def run(self, bench: Bench, limits: Limits, clock: Callable[[], float] = time.monotonic) -> Result:
-        if self._history is not None:
-            SideReader(self._settings.reading).read(self._history, lambda runs: [])  # fail early
-        start, wanted, findings = clock(), None, None
+    def run(self, bench: Bench, limits: Limits) -> Result:
+        start, wanted, findings = time.monotonic(), None, None
         stopped: Stopped = "max_rounds"
         for round in range(1, limits.max_rounds + 1):
             # Alternate who goes first, so that a machine warming up favours neither side.
             for side in list(self._runs)[:: 1 if round % 2 else -1]:
                 self._measure(bench, round, side, wanted)
             findings = self._assess()
-            if not (undecided := plan.undecided(findings)).any():
+            undecided = plan.undecided(findings)
+            left = f"{int(undecided.sum()):,} of {counted(len(undecided), 'kernel')}"
+            progress.report(f"round {round}: {left} undecided", lasting=True)
+            if not undecided.any():
                 stopped = "settled"
                 break
-            if clock() - start >= limits.seconds:
+            if time.monotonic() - start >= limits.seconds:
                 stopped = "budget"
                 break
             wanted = names_to_rerun(findings.grid, undecided)

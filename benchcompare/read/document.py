@@ -13,6 +13,7 @@ from typing import IO, Any, TypeVar
 
 import msgspec
 
+from benchcompare import progress
 from benchcompare.errors import InputError
 from benchcompare.read.table import Table, find_csv_table, records_table
 
@@ -43,6 +44,7 @@ class Document:
 
     @classmethod
     def open(cls, path: Path) -> Document:
+        progress.report(f"reading {path}")
         try:
             with path.open("rb") as stream:
                 if path.stat().st_size > MAX_BYTES:

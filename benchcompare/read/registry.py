@@ -11,6 +11,7 @@ from importlib import import_module
 from benchcompare.errors import EmptyResultsError, SettingsError, UnknownFormatError
 from benchcompare.model import Run
 from benchcompare.read.document import Document
+from benchcompare.read.inputs import note_read
 from benchcompare.settings import ReadOptions
 
 # Modules of `read.formats`, tried in this order and imported only when reached. Each has
@@ -48,6 +49,7 @@ def read_document(document: Document, options: ReadOptions) -> list[Run]:
         for name in READERS:
             runs = import_module(f"benchcompare.read.formats.{name}").read(document, options)
             if runs is not None:
+                note_read(document.path)
                 return _stamped(runs, document, name.replace("_", "-"))
     raise UnknownFormatError(
         f"{document.name}: no benchmark results in a known format. A table needs the columns "

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from benchcompare.render.escaping import printable
 from benchcompare.render.headline import headline
-from benchcompare.render.sections import BASE, CHANGE, HEAD, PAYOFF, SPEEDUP, remark
+from benchcompare.render.sections import describe
 from benchcompare.result import Result, Row
 
 
@@ -38,14 +38,8 @@ def _kernel_case(suite: Element, row: Row) -> None:
     if row.head and row.unit == "ns":
         case.set("time", f"{row.head / 1e9:.9f}")
     if row.fails:
-        SubElement(case, "failure", type=row.fails[0], message=_message(row))
+        SubElement(case, "failure", type=row.fails[0], message=printable(describe(row)))
     elif row.verdict in ("inconclusive", "missing", "failed") or row.payoff == "inconclusive":
-        SubElement(case, "skipped", message=_message(row))
+        SubElement(case, "skipped", message=printable(describe(row)))
     elif row.verdict == "regressed" or row.payoff in ("backfired", "no_gain", "implausible"):
-        SubElement(case, "system-out").text = _message(row)
-
-
-def _message(row: Row) -> str:
-    figures = [f"{c.title} {text}" for c in (BASE, HEAD, CHANGE, SPEEDUP, PAYOFF) if (text := c.cell(row))]
-    unconfirmed = "unconfirmed" if row.evidence in ("single", "samples") else ""
-    return printable(", ".join(filter(None, (row.verdict, *figures, unconfirmed, remark(row)))))
+        SubElement(case, "system-out").text = printable(describe(row))

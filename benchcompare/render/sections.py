@@ -153,6 +153,14 @@ def remark(row: Row) -> str:
     return "; ".join([*tags, row.reason] if row.reason else tags)
 
 
+def describe(row: Row) -> str:
+    """A kernel on one line."""
+    columns = (BASE, HEAD, CHANGE, SPEEDUP, PAYOFF)
+    figures = [f"{column.title} {text}" for column in columns if (text := column.cell(row))]
+    unconfirmed = "unconfirmed" if row.evidence in ("single", "samples") else ""
+    return ", ".join(filter(None, (row.verdict, *figures, unconfirmed, remark(row))))
+
+
 def _verdict_count(verdict: str) -> Column[Totals]:
     return Column(verdict, lambda t: f"{n:,}" if (n := t.verdicts.get(verdict)) else "")  # type: ignore[call-overload]
 

@@ -11,7 +11,7 @@ from benchcompare.model import Bools, Floats, Ints
 MAD_TO_SD = 1.4826
 # Below a tenth of a percent, agreement between runs is the clock's tick and not precision.
 NOISE_FLOOR = 0.001
-SPIKE_SDS = 7.0
+SPIKE_SDS = 10.0
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from benchcompare.model import Bools, Floats
 from benchcompare.stats.contrast import Contrast
 
 # The chance that an unchanged suite gets any false regression, if noise were normal. Real
-# noise has heavier tails, and roughly doubles it.
-FALSE_ALARM_BUDGET = 0.015
+# noise has heavier tails; docs/method.md has the measured rates.
+FALSE_ALARM_BUDGET = 0.02
 _TAIL_95 = 0.025
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
+from benchcompare import progress
 from benchcompare.errors import InputError
 from benchcompare.model import Run, Sheet, Values
 from benchcompare.store.schema import (
@@ -54,6 +55,7 @@ def list_runs(store: Path) -> list[Run]:
 
 def load_run(run: Run) -> Run:
     path = Path(run.source)
+    progress.report(f"reading {path}")
     with _opened(path) as file:
         header = _header(file, path)
         table = file.read(ROW_COLUMNS.names, use_threads=False)

@@ -130,7 +130,10 @@ def _against_history(question: Question, contrast: Contrast) -> tuple[Past | Non
     past = learn(_latest(np.concatenate([question.history, question.before])), question.threshold)
     # A base outside the past's range may be a new level, so it is taken at its word.
     usual = np.abs(contrast.before - past.level) <= past.reach
-    worse = np.fmin.reduce(question.after) - np.where(usual, past.level, contrast.before)
+    # But some kernels have lucky runs, and a return from one of those is no slowdown.
+    luck = -np.fmin.reduce(past.residuals[: -len(question.before)], initial=0)
+    start = np.where(usual, past.level, np.fmax(contrast.before, np.fmin(contrast.before + 2 * luck, past.level)))
+    worse = np.fmin.reduce(question.after) - start
     better = np.fmin(past.level, contrast.before) - np.fmax.reduce(question.after)
     has_past = np.isfinite(question.history).sum(axis=0) >= MIN_PAST_RUNS - 1
     past.level[~has_past] = np.nan

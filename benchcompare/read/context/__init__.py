@@ -9,6 +9,7 @@ from pathlib import Path
 from benchcompare.model import Context
 from benchcompare.read.context import actions_jobs, build_events, ck_registry, wave_requests
 from benchcompare.read.document import Document
+from benchcompare.read.inputs import note_read
 from benchcompare.read.registry import located_errors
 
 _READERS = {
@@ -34,6 +35,7 @@ def read_context(paths: Sequence[str | os.PathLike[str]]) -> Context:
         with located_errors(document):
             if not (found := recognise(document)):
                 raise document.error(f"--context takes {', or '.join(_READERS)}")
+        note_read(document.path)
         context = found[1]
         merged.attributes.update(context.attributes)
         merged.unnamed.extend(context.unnamed)

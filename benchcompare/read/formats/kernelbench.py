@@ -12,6 +12,7 @@ from msgspec import Struct
 from benchcompare.errors import SettingsError
 from benchcompare.model import Run
 from benchcompare.read.document import Document
+from benchcompare.read.inputs import note_read
 from benchcompare.read.measurements import (
     NO_READING,
     Measurement,
@@ -119,6 +120,7 @@ def _baseline_file(options: ReadOptions) -> _Levels:
             raise document.error("--baseline needs a KernelBench baseline timing file here")
         if len(levels := _levels(document, options.level)) > 1:
             raise document.error(f"holds {', '.join(levels)}; choose one with --level")
+    note_read(document.path)
     return levels
 
 

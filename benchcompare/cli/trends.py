@@ -1,0 +1,44 @@
+"""`benchcompare trends`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from benchcompare.cli import options as shared
+
+
+@click.command(context_settings=shared.HELP)
+@click.argument("history", nargs=-1, required=True)
+@shared.output("Trends")
+@shared.threshold
+@click.option("--floor", metavar="TIME", help="Smallest change in time that matters, such as 2us.")
+@click.option(
+    "--fail-on-recent",
+    metavar="RUNS",
+    type=int,
+    help="Exit 1 if a regression began within this many runs and still stands.",
+)
+@shared.part
+@shared.reading
+def command(history: tuple[str, ...], format: str, output: tuple[str, ...], **options: Any) -> int:
+    """Find when kernels changed, which creep or are flaky, and how recommendations have fared.
+
+    HISTORY is a store (STORE@BRANCH), a folder of result files in natural name order, or a
+    table with the columns run, kernel and ns.
+
+    \b
+    Examples:
+      benchcompare trends store -o trends.html
+      benchcompare trends nightly/ --filter '^gemm' --fail-on-recent 7
+    """
+    from benchcompare.cli.console import showing_progress
+    from benchcompare.cli.reports import Reports
+    from benchcompare.trending import trends
+
+    reports = Reports("Trends", format, output)
+    with showing_progress(), reports.guarding_inputs():
+        result = trends(history, **shared.given(options))
+    reports.publish(result)
+    return 0 if result.gate.passed else 1
