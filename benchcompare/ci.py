@@ -22,7 +22,9 @@ def branch() -> str:
 
 
 def commit_time(sha: str) -> str:
-    return _git("show", "-s", "--format=%cI", "--end-of-options", f"{sha}^{{commit}}") if sha else ""
+    return (
+        _git("show", "-s", "--format=%cI", "--end-of-options", f"{sha}^{{commit}}") if sha else ""
+    )
 
 
 def checkout_state() -> str:

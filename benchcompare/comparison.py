@@ -62,7 +62,9 @@ def compare(
     described_by = load_context(context)
     grid = tabulate(head_runs, base_runs, settings, past, described_by.requested)
     identical = base_runs is not None and _contents(base_runs) == _contents(head_runs)
-    return conclude(assess(grid, settings), Background(settings, described_by, reader.notes, identical))
+    return conclude(
+        assess(grid, settings), Background(settings, described_by, reader.notes, identical)
+    )
 
 
 def load_context(paths: ContextInput) -> Context:

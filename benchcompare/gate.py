@@ -12,7 +12,6 @@ from benchcompare.model import Bools, Build
 from benchcompare.result import Gate, Reason, Rule, Totals
 from benchcompare.settings import DEFAULT_RULES, Settings
 from benchcompare.verdicts.findings import Findings
-from benchcompare.verdicts.ruling import UNSURE, WORSE, Ruling
 
 # Rule -> what is said of one kernel, what of several, and the remedy.
 _WORDING = {
@@ -55,12 +54,12 @@ def broken_rules(
         "suspect": undecided & blatant,
         "implausible": change.implausible | (payoff == "implausible"),
         "inconclusive": undecided if findings.grid.base else payoff == "inconclusive",
-        "backfired": _worse(findings.payoffs.ruling) & findings.payoffs.counted,
+        "backfired": findings.payoffs.ruling.alarming & findings.payoffs.counted,
         "no_gain": payoff == "no_gain",
     }
     active = [r for r in kernels if r in settings.rules and not (identical and r in DEFAULT_RULES)]
     if findings.speedup_drop:
-        kernels["max_speedup_drop"] = _worse(findings.speedup_drop) & ~findings.presence.failed
+        kernels["max_speedup_drop"] = findings.speedup_drop.alarming & ~findings.presence.failed
         active.append("max_speedup_drop")
     found = {rule: kernels[rule] & ~findings.limits.muted for rule in active}
     return {rule: chosen for rule, chosen in found.items() if chosen.any()}
@@ -80,10 +79,6 @@ def decide(
     ]
     reasons += _limits_exceeded(findings, summary, settings)
     return Gate(not reasons, reasons)
-
-
-def _worse(ruling: Ruling) -> Bools:
-    return np.asarray((ruling.outcome == WORSE) | ((ruling.outcome == UNSURE) & ruling.blatant))
 
 
 def _reasons(
@@ -136,7 +131,9 @@ def _limits_exceeded(findings: Findings, summary: Totals, settings: Settings) ->
             yield Reason("max_total", "There are no matched times to sum for --max-total.")
         elif total > 1 + most and not math.isclose(total, 1 + most):
             limit = phrases.percent(most)
-            yield Reason("max_total", f"Total time changed by {phrases.change(total)}, over {limit}.")
+            yield Reason(
+                "max_total", f"Total time changed by {phrases.change(total)}, over {limit}."
+            )
     if (drop := findings.speedup_drop) and findings.base_payoffs:
         unchecked = findings.base_payoffs.counted & findings.change.matched & (drop.runs == 0)
         if (unchecked := unchecked & ~findings.limits.muted).any():

@@ -74,7 +74,9 @@ def command(
     limits, seconds = Limits.parse(max_rounds, budget and _timed(budget)), _seconds(timeout)
     with reports.guarding_inputs():
         history, context = typed.pop("history", None), load_context(typed.pop("context", ()))
-        session = Session(load_settings(typed.pop("config"), typed), context, list(commands), history)
+        session = Session(
+            load_settings(typed.pop("config"), typed), context, list(commands), history
+        )
         for path in fixed.values():
             note_read(path)
     with open_workspace(Path(folder), commands, not restart) as workspace:

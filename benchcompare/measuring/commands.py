@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from benchcompare.verdicts.rerun import anchored_regex
 
 # Linux refuses a variable or an argument over 128 KiB.
 _MAX_FILTER_BYTES = 100_000
+_CLOCK_TICK_NS = 20_000_000  # two writes this close together may get the same timestamp
 
 
 @dataclass
@@ -44,6 +46,8 @@ class Commands:
         }
         written = self.fixed_outputs.get(side, out)
         before = _version(written)
+        if before and time.time_ns() - before[-1] < _CLOCK_TICK_NS:
+            time.sleep(_CLOCK_TICK_NS / 1e9)
         run_command(self.commands[side], variables, log, self.timeout, title)
         if _version(written) in (None, before):
             hint = "" if written != out else "; if it writes elsewhere, say where with --results"

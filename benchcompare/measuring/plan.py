@@ -54,7 +54,9 @@ def _undecided(ruling: Ruling, noise: float | None = None) -> Bools:
     noise = _first_look_noise(ruling) if noise is None else noise
     floor = np.where(noise < _QUIET_SUITE * threshold, _NEVER_RERUN * threshold, 0)
     # Either way: a spike in base looks like a gain, and can hide a real slowdown.
-    doubtful = np.abs(change) >= np.clip(_SOUGHT * threshold - 2 * noise, floor, _ALWAYS_RERUN * threshold)
+    doubtful = np.abs(change) >= np.clip(
+        _SOUGHT * threshold - 2 * noise, floor, _ALWAYS_RERUN * threshold
+    )
     near = (change > _NEAR * threshold) & (change + ruling.likely_margin > threshold)
     same = (ruling.outcome == SAME) & np.where(first_look, doubtful, near)
     return np.asarray(same | _unsure(ruling) | _unconfirmed(ruling))

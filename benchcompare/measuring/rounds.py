@@ -37,7 +37,9 @@ _FIXED_RUNS = 10  # what peers ask for
 class Bench(Protocol):
     """Measures one side once, and returns the result file."""
 
-    def __call__(self, round: int, side: str, kernels: list[str] | None) -> str | os.PathLike[str]: ...
+    def __call__(
+        self, round: int, side: str, kernels: list[str] | None
+    ) -> str | os.PathLike[str]: ...
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,9 @@ def measure(
         raise SettingsError("measure needs a function for head")
     runners = dict(zip(("base", "head")[-len(given) :], given, strict=True))
     session = Session(load_settings(config, options), load_context(context), list(runners), history)
-    return session.run(lambda _, side, kernels: runners[side](kernels), Limits.parse(max_rounds, budget))
+    return session.run(
+        lambda _, side, kernels: runners[side](kernels), Limits.parse(max_rounds, budget)
+    )
 
 
 class Session:
@@ -89,7 +93,7 @@ class Session:
         self._measurements = 0
         self._notes: list[Note] = []
         if history is not None:  # a mistyped path must not cost a round
-            SideReader(settings.reading).read(history, lambda runs: [])
+            SideReader(settings.reading).read(history, lambda runs: [], may_be_empty=True)
 
     def run(self, bench: Bench, limits: Limits) -> Result:
         start, wanted, findings = time.monotonic(), None, None
@@ -122,7 +126,9 @@ class Session:
             if not asked:
                 raise
             runs = [Run([], source=os.fspath(path), format=self._runs[side][0].format)]
-        self._measurements += len({(s.suite, k) for run in runs for s in run.sheets for k in s.kernels})
+        self._measurements += len(
+            {(s.suite, k) for run in runs for s in run.sheets for k in s.kernels}
+        )
         if asked:
             runs[0] = self._with_dropouts(runs[0], runs, side, asked, round)
         self._runs[side] += runs
@@ -147,10 +153,16 @@ class Session:
         returned = {(s.suite, name) for one in runs for s in one.sheets for name in s.kernels}
         asked_for, sheets, seen = set(asked), list(run.sheets), set(returned)
         for sheet in (sheet for first in self._runs[side] for sheet in first.sheets):
-            lost = [k for k in dict.fromkeys(sheet.kernels) if k in asked_for and (sheet.suite, k) not in seen]
+            lost = [
+                k
+                for k in dict.fromkeys(sheet.kernels)
+                if k in asked_for and (sheet.suite, k) not in seen
+            ]
             if lost:
                 seen.update((sheet.suite, name) for name in lost)
-                why = dict.fromkeys(range(len(lost)), f"left out of rerun {round}; it may have crashed")
+                why = dict.fromkeys(
+                    range(len(lost)), f"left out of rerun {round}; it may have crashed"
+                )
                 nothing = Values(np.full(len(lost), np.nan))
                 sheets.append(Sheet(sheet.suite, lost, nothing, unit=sheet.unit, failures=why))
                 if side == "base":

@@ -70,7 +70,9 @@ class Workspace:
                 ) from None
             return None
         except msgspec.DecodeError as error:
-            raise BenchcompareError(f"{self.folder / _STATE}: {error}; choose another --dir") from None
+            raise BenchcompareError(
+                f"{self.folder / _STATE}: {error}; choose another --dir"
+            ) from None
 
     def _write_state(self) -> None:
         write_atomically(self.folder / _STATE, msgspec.json.encode(self._state))
@@ -84,7 +86,9 @@ def open_workspace(folder: Path, commands: Mapping[str, str], resume: bool) -> I
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise BenchcompareError(f"another measure is using {folder}; choose another --dir") from None
+            raise BenchcompareError(
+                f"another measure is using {folder}; choose another --dir"
+            ) from None
         yield Workspace(folder, _digest([dict(commands), ci.checkout_state()]), resume)
 
 

@@ -93,5 +93,7 @@ class Comment:
         try:
             thread.delete(posted)
         except ForgeError as error:
-            raise ForgeError(f"{error} Pass --author {posted.author} to avoid duplicates.") from None
+            raise ForgeError(
+                f"{error} Pass --author {posted.author} to avoid duplicates."
+            ) from None
         return f"Updated the comment on {thread.name}. --author {posted.author} saves a step."

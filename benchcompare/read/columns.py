@@ -59,7 +59,9 @@ def split_runs(table: Table, sheet: Sheet) -> list[Run]:
     runs: dict[str, Run] = {}
     for rows in np.split(order, np.flatnonzero(np.diff(group_of[order])) + 1) if len(order) else ():
         label = labels[run_of[rows[0]]]
-        run = runs.setdefault(label, Run([], label=label, commit=commits[rows[0]] if commits else ""))
+        run = runs.setdefault(
+            label, Run([], label=label, commit=commits[rows[0]] if commits else "")
+        )
         run.sheets.append(_select(sheet, suites[suite_of[rows[0]]], rows))
     return [runs[label] for label in sorted(runs, key=natural_order)]
 

@@ -127,7 +127,9 @@ class Document:
                 value, position = decoder.raw_decode(self.text, start.start())
                 values.append(value)
             content = values[0] if len(values) == 1 else values
-            msgspec.json.encode(content)  # refuses half of a surrogate pair, which nothing can print
+            msgspec.json.encode(
+                content
+            )  # refuses half of a surrogate pair, which nothing can print
         except json.JSONDecodeError as error:
             cut = error.pos >= len(self.text.rstrip()) or error.msg.startswith("Unterminated")
             cause = "the JSON ends early; is the file truncated?" if cut else error.msg

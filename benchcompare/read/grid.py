@@ -40,7 +40,9 @@ def tabulate(
     expected: Sequence[str] = (),
 ) -> Grid:
     """`expected` names kernels that get a column even if no run has them."""
-    sides = dict(zip(("head", "base", "history"), aligned(head, base or (), history or ()), strict=True))
+    sides = dict(
+        zip(("head", "base", "history"), aligned(head, base or (), history or ()), strict=True)
+    )
     listings: dict[_ListingKey, _Listing] = {}
     renamed: set[str] = set()
     for side, runs in sides.items():

@@ -26,7 +26,7 @@ def read_history(
         earlier = [run for run in runs if (run.digest, run.label) not in compared]
         return on_machine(earlier, head, reader.options.machine)[-_STORED_RUNS:]
 
-    runs = _recent(choose(reader.read(history, choose)))
+    runs = _recent(choose(reader.read(history, choose, may_be_empty=True)))
     if not runs:
         message = "The history has no earlier run, so it is not used."
         if offered and not on_machine(offered, head, reader.options.machine):

@@ -22,7 +22,9 @@ def profile(
     The deviation is the one within rows: shapes differ by design, and that is not noise.
     """
     index: dict[str, int] = {}
-    kernel = np.array([index.setdefault(name.removesuffix(".kd"), len(index)) for name in names], int)
+    kernel = np.array(
+        [index.setdefault(name.removesuffix(".kd"), len(index)) for name in names], int
+    )
     calls = np.where(usable(calls), calls, 1)
 
     def summed(values: Floats) -> Floats:
@@ -35,4 +37,6 @@ def profile(
         if deviation_ns is not None:
             squares = summed(np.where(calls > 1, np.square(deviation_ns) * (calls - 1), 0))
             spread = np.sqrt(squares / summed(calls - 1)) / mean
-    return Run([Sheet("", list(index), Values(mean, spread, total), calls=total)], environment or {})
+    return Run(
+        [Sheet("", list(index), Values(mean, spread, total), calls=total)], environment or {}
+    )

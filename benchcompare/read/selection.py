@@ -57,13 +57,13 @@ def on_branch(runs: list[Run], ref: str | None, store: str, notes: list[Note]) -
     return chosen
 
 
-def latest(runs: list[Run], head: Sequence[Run], options: ReadOptions, notes: list[Note]) -> list[Run]:
+def latest(
+    runs: list[Run], head: Sequence[Run], options: ReadOptions, notes: list[Note]
+) -> list[Run]:
     """A store as a side: its last commits' runs, on head's machine if it has any."""
     digests = {run.digest for run in head}
     runs = [run for run in runs if run.digest not in digests] or runs
-    if not (same := on_machine(runs, head, options.machine)):
-        if options.machine:
-            raise InputError(f"--machine {options.machine}: the store has {machines(runs)}")
+    if not (same := on_machine(of_machine(runs, options.machine), head, options.machine)):
         same = [run for run in runs if run.machine_name == runs[-1].machine_name]
         message = f"The stored runs are from {same[0].machine_name}; choose with --machine."
         notes.append(Note("store_machine", message, prominent=True))
@@ -83,6 +83,16 @@ def on_machine(runs: list[Run], head: Sequence[Run], machine: str | None) -> lis
     if machine:
         return [run for run in runs if run.machine_name == (machine if machine in names else "")]
     return runs if len(names - {""}) <= 1 else []
+
+
+def everything(runs: list[Run]) -> list[Run]:
+    return runs
+
+
+def of_machine(runs: list[Run], machine: str | None) -> list[Run]:
+    if machine and not (runs_there := [run for run in runs if run.machine_name == machine]):
+        raise InputError(f"--machine {machine}: the runs are from {machines(runs)}")
+    return runs_there if machine else runs
 
 
 def machines(runs: list[Run]) -> str:

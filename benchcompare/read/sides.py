@@ -42,7 +42,12 @@ class SideReader:
         self._names: dict[tuple[str, int], list[str]] = {}
 
     def read(
-        self, side: SideInput, choose: Chooser | None = None, *, keep_copies: bool = False
+        self,
+        side: SideInput,
+        choose: Chooser | None = None,
+        *,
+        keep_copies: bool = False,
+        may_be_empty: bool = False,
     ) -> list[Run]:
         """`choose` picks among a store's runs; by default, those of its latest commits."""
         parts = side if isinstance(side, Sequence) and not isinstance(side, str) else [side]
@@ -53,7 +58,7 @@ class SideReader:
                 stored += map(self._share_names, self._read_store(*store, choose))
             else:
                 runs += map(self._share_names, self._read_part(part))
-        if not runs and not stored and choose is None:
+        if not runs and not stored and not may_be_empty:
             raise InputError(f"{', '.join(map(str, parts)) or 'a side'}: no result files there")
         runs = stored + (runs if keep_copies else self._without_copies(runs))
         self.notes += (note for run in runs for note in run.notes)

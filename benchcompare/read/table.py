@@ -81,7 +81,9 @@ class Table:
         self.load(*self.header)
         titles = list(filter(None, self.header))
         keys = list(map(column_key, titles))
-        return [dict(zip(keys, row, strict=True)) for row in zip(*map(self.text, titles), strict=True)]
+        return [
+            dict(zip(keys, row, strict=True)) for row in zip(*map(self.text, titles), strict=True)
+        ]
 
     def names(self, column: str) -> list[str]:
         """As `text`, where no cell may be blank."""
@@ -215,4 +217,6 @@ class CsvBody:
                     hint = "; is the file truncated?" if len(row) < width else ""
                     raise csv.Error(f"{len(row)} fields under a header of {width}{hint}")
         except csv.Error as error:
-            raise InputError(f"{self._name}: line {self._skip + reader.line_num}: {error}") from None
+            raise InputError(
+                f"{self._name}: line {self._skip + reader.line_num}: {error}"
+            ) from None

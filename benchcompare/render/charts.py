@@ -51,7 +51,9 @@ def charts(result: Result, sections: Sequence[Section]) -> dict[str, Chart]:
         if row.ratio and row.verdict
     ]
     gains = [
-        _Point(row, row.payoff, -loss(row), math.log((row.speedup_high or row.speedup) / row.speedup))
+        _Point(
+            row, row.payoff, -loss(row), math.log((row.speedup_high or row.speedup) / row.speedup)
+        )
         for row in result.kernels
         if row.speedup and row.payoff
     ]
@@ -60,7 +62,9 @@ def charts(result: Result, sections: Sequence[Section]) -> dict[str, Chart]:
         if changes:
             changes.sort(key=lambda point: -point.middle)
             timed = all(point.row.unit == "ns" for point in changes)
-            meaning = "time, head against base" if timed else "cost, head against base (rates inverted)"
+            meaning = (
+                "time, head against base" if timed else "cost, head against base (rates inverted)"
+            )
             axes = _spread(changes, names, band, meaning, as_factor=False)
             found["change"] = inline(axes, "c", "Change per kernel", _caption(changes))
         if gains:
@@ -69,7 +73,9 @@ def charts(result: Result, sections: Sequence[Section]) -> dict[str, Chart]:
             found["speedup"] = inline(axes, "s", "Speedup of each recommendation", _caption(gains))
         if flagged := list(_flagged(sections))[:_FLAGGED_ROWS]:
             caption = "Each mark is one run, against the typical run before the change."
-            found["runs"] = inline(_runs(flagged, names, band), "r", "Every run of flagged kernels", caption)
+            found["runs"] = inline(
+                _runs(flagged, names, band), "r", "Every run of flagged kernels", caption
+            )
     return found
 
 
@@ -82,7 +88,14 @@ def _spread(
     points: list[_Point], names: Callable[[str], str], band: float, meaning: str, as_factor: bool
 ) -> Axes:
     middles, margins = np.array([(point.middle, point.margin) for point in points]).T
-    low, high = _range([*middles, *np.clip(middles - margins, middles - 0.3, None), *np.clip(middles + margins, None, middles + 0.3)], band)
+    low, high = _range(
+        [
+            *middles,
+            *np.clip(middles - margins, middles - 0.3, None),
+            *np.clip(middles + margins, None, middles + 0.3),
+        ],
+        band,
+    )
     places = np.arange(len(points))
     named = len(points) <= _NAMED_ROWS
     if named:
@@ -105,7 +118,9 @@ def _spread(
             text = f"{kind.replace('_', ' ')} ({len(at):,})"
             at = at[_thinned(len(at), _MARKERS)]
             position = (middles[at], at) if named else (at + 1, middles[at])
-            axes.plot(*position, marker, color=COLOURS[colour], ms=7 if named else 5, mew=0, label=text)
+            axes.plot(
+                *position, marker, color=COLOURS[colour], ms=7 if named else 5, mew=0, label=text
+            )
     _legend(axes)
     return axes
 
@@ -137,14 +152,21 @@ def _runs(flagged: list[tuple[Row, bool]], names: Callable[[str], str], band: fl
     looks = {"base": "o", "head": "v", "baseline": "s", "optimized": "D"}
     for side, points in marks.items():
         colour = COLOURS["soft" if side.startswith("base") else "accent"]
-        axes.plot(*np.array(points).T, looks[side], color=colour, ms=5.5, mew=0, alpha=0.8, label=side)
+        axes.plot(
+            *np.array(points).T, looks[side], color=colour, ms=5.5, mew=0, alpha=0.8, label=side
+        )
     axes.set_xlabel("measured value")
     _legend(axes)
     return axes
 
 
 def _rows_axes(
-    names: list[str], low: float, high: float, band: float, as_factor: bool, row: float = _ROW_INCHES
+    names: list[str],
+    low: float,
+    high: float,
+    band: float,
+    as_factor: bool,
+    row: float = _ROW_INCHES,
 ) -> Axes:
     left = 0.2 + 0.068 * min(max(map(len, names)), _NAME_LENGTH + 2)
     axes = new_axes(0.95 + row * len(names), left, top=0.35)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Literal, NamedTuple
 
 from benchcompare import phrases
@@ -43,6 +43,7 @@ def headline(result: Result) -> Headline:
         rules = dict.fromkeys(reason.rule for reason in result.gate.reasons)
         status, tone = "FAIL", "bad"
         parts = [_part(counts[rule], rule) for rule in rules] or ["the gate failed"]
+        parts += _unpaid(result, without=rules)
     suffix = " (unconfirmed)" if unconfirmed else ""
     while len(parts) > 1 and len(f"{status}: {', '.join(parts)}{suffix}") > _LENGTH:
         parts, suffix = parts[:-1], suffix if suffix.startswith(",") else f", and more{suffix}"
@@ -54,11 +55,18 @@ def _part(count: int, rule: str) -> str:
     return f"{count:,} {words}" if count else words
 
 
+def _unpaid(result: Result, without: Container[str]) -> list[str]:
+    payoffs = result.summary.payoffs
+    count = sum(payoffs.get(p, 0) for p in ("backfired", "no_gain") if p not in without)
+    return [f"{counted(count, 'recommendation')} did not pay off"] if count else []
+
+
 def _passed(result: Result) -> tuple[str, list[str], Tone]:
     verdicts, payoffs = result.summary.verdicts, result.summary.payoffs
     undecided = sum("inconclusive" in (row.verdict, row.payoff) for row in result.kernels)
     concerns = [_part(verdicts[v], v) for v in ("regressed", "failed", "missing") if v in verdicts]
-    concerns += [_part(payoffs[p], p) for p in ("backfired", "no_gain", "implausible") if p in payoffs]
+    concerns += _unpaid(result, without=())
+    concerns += [_part(payoffs["implausible"], "implausible")] if "implausible" in payoffs else []
     if undecided:
         parts = [f"{counted(undecided, 'kernel')} inconclusive", "gate passed", *concerns]
         return "UNDECIDED", parts, "warn"
@@ -105,7 +113,10 @@ def facts(result: Result) -> Iterator[tuple[str, str]]:
     yield "Kernels", f"{counts if result.base else f'{summary.kernels:,}'}; {runs}; {limit}"
     if change := geomean_change(summary):
         total = f"; total {phrases.change(summary.total_ratio)}" if summary.total_ratio else ""
-        yield "Rate" if summary.higher_is_better else "Cost" if not total else "Time", f"geomean {change}{total}"
+        yield (
+            "Rate" if summary.higher_is_better else "Cost" if not total else "Time",
+            f"geomean {change}{total}",
+        )
     if count := recommended(summary):
         saved, lost = map(phrases.quantity, (summary.time_saved, summary.time_lost))
         times = f"; saved {saved}, lost {lost}" if summary.time_saved or summary.time_lost else ""
@@ -122,8 +133,11 @@ def facts(result: Result) -> Iterator[tuple[str, str]]:
     if summary.fast_p:
         yield "fast_p", ", ".join(f"{share:.2f} at {p}" for p, share in summary.fast_p.items())
     if cost := result.cost:
-        yield "Measured", (
-            f"{cost.measurements:,} kernel runs in {counted(cost.rounds, 'round')}, against "
-            f"{cost.measurements_at_ten_runs:,} for ten runs of everything "
-            f"({cost.runs_per_side:.2f} runs a side)"
+        yield (
+            "Measured",
+            (
+                f"{cost.measurements:,} kernel runs in {counted(cost.rounds, 'round')}, against "
+                f"{cost.measurements_at_ten_runs:,} for ten runs of everything "
+                f"({cost.runs_per_side:.2f} runs a side)"
+            ),
         )

@@ -88,7 +88,10 @@ def _rows(
     with_suite: bool,
 ) -> Iterator[str]:
     """Built here, with optional tags left out: a template loop is several times slower."""
-    cells = [(column.cell, _SORT_KEYS.get(column.title), column in (table.VERDICT, table.PAYOFF)) for column in columns]
+    cells = [
+        (column.cell, _SORT_KEYS.get(column.title), column in (table.VERDICT, table.PAYOFF))
+        for column in columns
+    ]
     for row in rows:
         anchor = anchors[id(row)]
         parts = [f"<tr id={anchor}><th><a href=#{anchor}>{escape(names(row.kernel), False)}</a>"]

@@ -27,7 +27,11 @@ def render(result: Result) -> str:
             SubElement(case, "failure", type=reason.rule, message=printable(reason.message))
     for element in (*root, root):
         tags = Counter(part.tag for part in element.iter())
-        counts = {"tests": tags["testcase"], "failures": tags["failure"], "skipped": tags["skipped"]}
+        counts = {
+            "tests": tags["testcase"],
+            "failures": tags["failure"],
+            "skipped": tags["skipped"],
+        }
         element.attrib.update({key: str(count) for key, count in counts.items()}, errors="0")
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'

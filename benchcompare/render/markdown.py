@@ -15,7 +15,7 @@ from benchcompare.result import Result
 MAX_BYTES = 62_000  # GitHub allows 65,536; the rest is for a comment's marker and link
 ICONS = {"good": "✅", "warn": "⚠️", "bad": "❌"}
 
-_NAME_LENGTH = 90
+NAME_LENGTH = 90
 _BAR_CELLS = 8
 _BAR_FULL = math.log(1.5)
 _ROW_LIMITS = (500, 200, 100, 50, 20, 10, 5, 2, 1, 0)
@@ -23,7 +23,7 @@ _ROW_LIMITS = (500, 200, 100, 50, 20, 10, 5, 2, 1, 0)
 
 def render(result: Result) -> str:
     with_suite = len(result.suites) > 1
-    names = Names((label(row, with_suite) for row in result.kernels), _NAME_LENGTH)
+    names = Names((label(row, with_suite) for row in result.kernels), NAME_LENGTH)
     values = {
         "result": result,
         "top": (top := headline(result)),

@@ -34,10 +34,13 @@ class Names:
 
 def _by_difference(names: list[str], width: int) -> dict[str, str]:
     """The start of each name, then the part in which they differ; a number if that is too long."""
-    head = width // 3
-    start = max(head, len(commonprefix(names)) - _CONTEXT)
-    tail = max(1, len(commonprefix([name[::-1] for name in names])) - _CONTEXT)
-    short = [f"{n[:head]}…{clipped(n[start:-tail], width - head - 2)}…" for n in names]
+    start = max(0, len(commonprefix(names)) - _CONTEXT)
+    tail = max(0, len(commonprefix([name[::-1] for name in names])) - _CONTEXT)
+    short = []
+    for name in names:
+        core = clipped(name[start : max(len(name) - tail, start)], width * 2 // 3) + "…" * bool(tail)
+        room = width - len(core)
+        short.append((name[:start] if start <= room else f"{name[: room - 1]}…") + core)
     uses = Counter(short)
     return {
         name: label if uses[label] == 1 else clipped(label, width - 2 - len(str(n))) + f" ~{n}"

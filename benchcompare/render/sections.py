@@ -62,7 +62,7 @@ def value(number: float | None, row: Row) -> str:
 
 
 def _margin(middle: float | None, high: float | None) -> str:
-    return f"±{phrases.percent(round(high / middle - 1, 3))}" if middle and high else ""
+    return f"±{min(high / middle - 1, 99.99):.1%}" if middle and high else ""
 
 
 def _time_lost(row: Row) -> str:
@@ -79,7 +79,9 @@ BASELINE = Column[Row]("baseline", lambda row: value(row.baseline, row))
 OPTIMIZED = Column[Row]("optimized", lambda row: value(row.optimized, row))
 SPEEDUP = Column[Row]("speedup", lambda row: phrases.factor(row.speedup) if row.speedup else "")
 GAIN_MARGIN = Column[Row]("95%", lambda row: _margin(row.speedup, row.speedup_high))
-WAS = Column[Row]("in base", lambda row: phrases.factor(row.base_speedup) if row.base_speedup else "")
+WAS = Column[Row](
+    "in base", lambda row: phrases.factor(row.base_speedup) if row.base_speedup else ""
+)
 LOST = Column[Row]("time lost", _time_lost)
 PAYOFF = Column[Row]("payoff", lambda row: (row.payoff or "").replace("_", " "))
 
@@ -129,7 +131,11 @@ def sections(result: Result) -> list[Section]:
             members["paid_off"].append(row)
         if row.lost_payoff or (row.fails and "max_speedup_drop" in row.fails):
             members["worn"].append(row)
-    found = [Section(key, *_SECTIONS[key][:2], rows, *_SECTIONS[key][2:]) for key, rows in members.items() if rows]
+    found = [
+        Section(key, *_SECTIONS[key][:2], rows, *_SECTIONS[key][2:])
+        for key, rows in members.items()
+        if rows
+    ]
     for section in found:
         section.rows.sort(key=_order(section))
     return found
@@ -178,7 +184,9 @@ TOTALS: tuple[Column[Totals], ...] = (
     Column("paid off", _paid),
     Column(
         "weighted speedup",
-        lambda t: geomean_speedup(t.speedup_weighted, t.speedup_weighted_low, t.speedup_weighted_high),
+        lambda t: geomean_speedup(
+            t.speedup_weighted, t.speedup_weighted_low, t.speedup_weighted_high
+        ),
     ),
     Column("saved", lambda t: phrases.quantity(t.time_saved) if t.time_saved else ""),
     Column("lost", lambda t: phrases.quantity(t.time_lost) if t.time_lost else ""),

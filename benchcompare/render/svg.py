@@ -72,7 +72,9 @@ def new_axes(height: float, left: float, top: float = 0.1) -> Axes:
 def ratio_ticks(axis: Axis, low: float, high: float, as_factor: bool) -> None:
     """Round ratios on an axis of log ratios."""
     if high - low < 1.3:
-        ratios = list(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(math.exp(low), math.exp(high)))
+        ratios = list(
+            MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(math.exp(low), math.exp(high))
+        )
     else:
         base = 2.0 if high - low < 4.5 else 10.0
         step = math.ceil((high - low) / math.log(base) / 6)
@@ -94,7 +96,9 @@ def inline(axes: Axes, key: str, title: str, caption: str) -> Chart:
     box = re.search(r'viewBox="[^"]+"', svg)
     assert box
     body = re.sub(r">\s+<", "><", svg[svg.index("</defs>") + len("</defs>") :])
-    return Chart(title, caption, Markup(f'<svg {box[0]} role="img" aria-label="{escape(title)}">{body}'))
+    return Chart(
+        title, caption, Markup(f'<svg {box[0]} role="img" aria-label="{escape(title)}">{body}')
+    )
 
 
 def _for_page(tag: str, key: str) -> str:

@@ -7,9 +7,12 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from benchcompare.render.escaping import log_line, printable
+from benchcompare.render.headline import Headline
+from benchcompare.result import Gate, Note
 
 WIDTH = 80
-_NARROWEST_NAME = 12
+_NAME_ROOM = 20  # kept free for names, if they need it
+_NOTES = 12
 _STYLES = {"good": "1;32", "warn": "1;33", "bad": "1;31", "bold": "1", "dim": "2"}
 
 
@@ -24,7 +27,9 @@ class Terminal:
     def line(self, text: str = "", style: str = "") -> None:
         """`text` is printable already, and is not wrapped."""
         text = log_line(text.rstrip())
-        self._lines.append(f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and self._colour else text)
+        self._lines.append(
+            f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and self._colour else text
+        )
 
     def heading(self, text: str, style: str = "bold") -> None:
         self.line()
@@ -34,9 +39,32 @@ class Terminal:
         text = printable(text)
         width = WIDTH if _width(text) == len(text) else WIDTH // 2
         for line in textwrap.wrap(
-            text, width, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
+            text,
+            width,
+            initial_indent=lead,
+            subsequent_indent=" " * len(lead),
+            break_on_hyphens=False,
         ):
             self.line(line, style)
+
+    def answer(self, top: Headline, gate: Gate, notes: Sequence[Note]) -> None:
+        """The first lines of a report."""
+        self.line(str(top), top.tone)
+        for reason in gate.reasons:
+            self.paragraph(reason.message, "  - ")
+        for note in [note for note in notes if note.prominent][:_NOTES]:
+            self.paragraph(note.message, "  ! ")
+
+    def notes(self, notes: Sequence[Note]) -> None:
+        if notes := [note for note in notes if not note.prominent]:
+            self.heading("Notes")
+            for note in notes[:_NOTES]:
+                self.paragraph(note.message, "  - ")
+            self.left_out(len(notes) - _NOTES)
+
+    def left_out(self, count: int) -> None:
+        if count > 0:
+            self.line(f"  and {count:,} more; see -o report.html", "dim")
 
     def facts(self, facts: Iterable[tuple[str, str]]) -> None:
         self.line()
@@ -53,9 +81,9 @@ class Terminal:
         still do not fit go to a second table."""
         titles, rows = list(map(printable, titles)), [list(map(printable, row)) for row in rows]
         widths = [max(map(_width, column)) for column in zip(titles, *rows, strict=True)]
-        fitting = 1
+        fitting, reserved = 1, min(widths[0], _NAME_ROOM)
         while fitting < len(titles) and (
-            fitting == 1 or sum(widths[1 : fitting + 1]) + 2 * fitting + _NARROWEST_NAME < WIDTH - 1
+            fitting == 1 or sum(widths[1 : fitting + 1]) + 2 * fitting + reserved < WIDTH - 1
         ):
             fitting += 1
         room = min(widths[0], WIDTH - 2 - sum(width + 2 for width in widths[1:fitting]))

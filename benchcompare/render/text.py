@@ -14,19 +14,13 @@ from benchcompare.result import Rerun, Result
 
 _ROWS = {"bad": 30, "warn": 15, "good": 10}
 _SMALL_SUITE = 20  # kernels; above this, the unchanged ones are only counted
-_NOTES = 12
 _GROUPS = 25
 _FILTER_LENGTH = 2000
 
 
 def render(result: Result, colour: bool = False) -> str:
-    page, top = Terminal(colour), headline(result)
-    page.line(str(top), top.tone)
-    for reason in result.gate.reasons:
-        page.paragraph(reason.message, "  - ")
-    for note in result.notes:
-        if note.prominent:
-            page.paragraph(note.message, "  ! ")
+    page = Terminal(colour)
+    page.answer(headline(result), result.gate, result.notes)
     with_suite = len(result.suites) > 1
     names = Names((label(row, with_suite) for row in result.kernels), WIDTH - 2)
     for section in sections(result):
@@ -38,17 +32,16 @@ def render(result: Result, colour: bool = False) -> str:
         columns = filled(TOTALS, shown := groups[:_GROUPS])
         page.table(
             ["", *(column.title for column in columns)],
-            [[clipped(g.name or "(none)", WIDTH - 2), *(c.cell(g) for c in columns)] for g in shown],
+            [
+                [clipped(g.name or "(none)", WIDTH - 2), *(c.cell(g) for c in columns)]
+                for g in shown
+            ],
         )
-        _left_out(page, len(groups) - len(shown))
+        page.left_out(len(groups) - len(shown))
     page.facts(facts(result))
     if result.rerun:
         _rerun(page, result.rerun)
-    if notes := [note for note in result.notes if not note.prominent]:
-        page.heading("Notes")
-        for note in notes[:_NOTES]:
-            page.paragraph(note.message, "  - ")
-        _left_out(page, len(notes) - _NOTES)
+    page.notes(result.notes)
     return str(page)
 
 
@@ -65,12 +58,7 @@ def _section(page: Terminal, section: Section, names: Names, with_suite: bool, w
     )
     if shared and remarks[0]:
         page.paragraph(f"each: {remarks[0]}", "      ", "dim")
-    _left_out(page, len(section.rows) - len(rows))
-
-
-def _left_out(page: Terminal, count: int) -> None:
-    if count > 0:
-        page.line(f"  and {count:,} more; -o report.html shows them all", "dim")
+    page.left_out(len(section.rows) - len(rows))
 
 
 def _rerun(page: Terminal, rerun: Rerun) -> None:

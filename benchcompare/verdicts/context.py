@@ -72,11 +72,15 @@ def build_notes(context: Context, explained: dict[int, Build]) -> Iterator[Note]
     used = {build.kernel for build in explained.values()}
     reasons = {build.reason for build in explained.values() if not build.cancelled}
     others = [b for b in _broken(context).values() if b.reason and b.kernel not in used]
-    if failed := [f"{b.kernel} {b.reason}" for b in others if not b.cancelled and b.reason not in reasons]:
+    if failed := [
+        f"{b.kernel} {b.reason}" for b in others if not b.cancelled and b.reason not in reasons
+    ]:
         shown = "; ".join(failed[:5]) + (f"; and {len(failed) - 5} more" if failed[5:] else "")
         yield Note("build_failed", f"Builds that failed, of kernels not missing here: {shown}.")
     if cancelled := [build.kernel for build in others if build.cancelled]:
-        message = f"Builds that were cancelled, of kernels not missing here: {phrases.listed(cancelled)}."
+        message = (
+            f"Builds that were cancelled, of kernels not missing here: {phrases.listed(cancelled)}."
+        )
         yield Note("build_cancelled", message)
 
 
@@ -94,5 +98,7 @@ def _plain(name: str) -> str:
 
 def _agreed(entries: list[dict[str, str]], known: dict[str, str]) -> dict[str, str]:
     """The fields common to all registry entries that could be this kernel."""
-    fitting = [e for e in entries if all(known.get(key, value) == value for key, value in e.items())]
+    fitting = [
+        e for e in entries if all(known.get(key, value) == value for key, value in e.items())
+    ]
     return dict(sorted(set.intersection(*(set(e.items()) for e in fitting)))) if fitting else {}

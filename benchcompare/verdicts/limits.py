@@ -52,8 +52,10 @@ def limits_for(grid: Grid, settings: Settings) -> Limits:
 
 
 def _matching(grid: Grid, pattern: str) -> Bools:
-    """A shell pattern, or an exact name, for `kernel` or `suite/kernel`."""
-    match = re.compile(f"{fnmatch.translate(pattern)}|{re.escape(pattern)}\\Z").match
+    """An exact name if there is one, else a shell pattern, for `kernel` or `suite/kernel`."""
+    if (exact := (grid.kernels == pattern) | (grid.labels == pattern)).any():
+        return np.asarray(exact)
+    match = re.compile(fnmatch.translate(pattern)).match
     found = list(map(match, grid.kernels))
     if "/" in pattern:
         named = zip(found, grid.suites, grid.kernels, strict=True)

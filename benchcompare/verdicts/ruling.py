@@ -49,7 +49,13 @@ class Ruling:
     most: Floats  # and from the best before to the worst after
     blatant: Bools  # worse by so much that it matters even if noise is not ruled out
     beyond_past: Bools  # further than the kernel's history reaches
+    level: float  # the one-sided p-value that this suite demands
     more_runs: Floats  # a side, to settle or confirm; NaN if none are needed
+
+    @property
+    def alarming(self) -> Bools:
+        """Worse, or undecided and blatantly so."""
+        return np.asarray((self.outcome == WORSE) | ((self.outcome == UNSURE) & self.blatant))
 
 
 def rule(question: Question, budget: float) -> Ruling:
@@ -96,6 +102,7 @@ def rule(question: Question, budget: float) -> Ruling:
         np.fmax.reduce(after) - np.fmin.reduce(before),
         blatant & (least > question.rounding),
         beyond_past,
+        test.level,
         np.where(
             unconfirmed | ((outcome == UNSURE) & (resolved | ~crossed)),
             _more_runs(contrast, threshold, runs, test.level),
@@ -132,7 +139,9 @@ def _against_history(question: Question, contrast: Contrast) -> tuple[Past | Non
     usual = np.abs(contrast.before - past.level) <= past.reach
     # But some kernels have lucky runs, and a return from one of those is no slowdown.
     luck = -np.fmin.reduce(past.residuals[: -len(question.before)], initial=0)
-    start = np.where(usual, past.level, np.fmax(contrast.before, np.fmin(contrast.before + 2 * luck, past.level)))
+    start = np.where(
+        usual, past.level, np.fmax(contrast.before, np.fmin(contrast.before + 2 * luck, past.level))
+    )
     worse = np.fmin.reduce(question.after) - start
     better = np.fmin(past.level, contrast.before) - np.fmax.reduce(question.after)
     has_past = np.isfinite(question.history).sum(axis=0) >= MIN_PAST_RUNS - 1

@@ -61,7 +61,11 @@ def by_group(findings: Findings, groups: list[str]) -> list[Totals]:
 
     def worst_first(group: Totals) -> tuple[float, float, str]:
         ratio = group.ratio_geomean or 1.0
-        return ratio if group.higher_is_better else 1 / ratio, group.speedup_geomean or 1, group.name
+        return (
+            ratio if group.higher_is_better else 1 / ratio,
+            group.speedup_geomean or 1,
+            group.name,
+        )
 
     found = (totals(findings, name, np.array(columns)) for name, columns in members.items())
     return sorted(found, key=worst_first)

@@ -18,7 +18,9 @@ _TOKENS = {
 }
 
 
-def connect(forge: str | None, api_url: str | None, repo: str | None, pr: int | None) -> Thread | None:
+def connect(
+    forge: str | None, api_url: str | None, repo: str | None, pr: int | None
+) -> Thread | None:
     """None if the pull request has moved on, or closed, since it was measured."""
     forge = forge or _current_forge()
     if forge is None:
@@ -36,7 +38,9 @@ def _current_forge() -> str | None:
     return "github" if _variable("GITHUB_ACTIONS", "GITHUB_REPOSITORY") else None
 
 
-def _pull_request(forge: str, api_url: str | None, repo: str | None, pr: int | None) -> Thread | None:
+def _pull_request(
+    forge: str, api_url: str | None, repo: str | None, pr: int | None
+) -> Thread | None:
     # Another forge's variables must not steer this forge's token.
     native = _current_forge() in (forge, None)
     root = api_url or (_variable("GITHUB_API_URL") if native else None)

@@ -35,7 +35,9 @@ _RETRY = urllib3.Retry(
 
 
 class Api:
-    def __init__(self, root: str, token: str, permission: str, header: str = "Authorization") -> None:
+    def __init__(
+        self, root: str, token: str, permission: str, header: str = "Authorization"
+    ) -> None:
         """`permission` says what the token needs, for when it is refused."""
         if not re.fullmatch(r"https?://[^/@?#\s]+(/[^?#\s]*)?", root):
             raise SettingsError("--api-url: give an http or https address, without credentials")
@@ -77,11 +79,19 @@ class Api:
         for attempt in range(_RATE_LIMITED_ATTEMPTS):
             try:
                 response = self._pool.request(
-                    method, url, data, headers=self._headers, timeout=_TIMEOUT, retries=_RETRY, redirect=False
+                    method,
+                    url,
+                    data,
+                    headers=self._headers,
+                    timeout=_TIMEOUT,
+                    retries=_RETRY,
+                    redirect=False,
                 )
             except urllib3.exceptions.HTTPError as error:
                 cause = getattr(error, "reason", None) or error
-                raise LostResponseError(self._without_token(f"{where}: no answer ({cause})")) from None
+                raise LostResponseError(
+                    self._without_token(f"{where}: no answer ({cause})")
+                ) from None
             location = response.get_redirect_location()
             if location and (method == "GET" or response.status in (307, 308)):
                 url = self._on_this_host(urljoin(url, location))  # a renamed repository
@@ -98,7 +108,9 @@ class Api:
 
     def _refusal(self, where: str, response: urllib3.BaseHTTPResponse) -> ForgeError:
         status = response.status
-        said = clipped(self._without_token(" ".join(response.data.decode(errors="replace").split())), 300)
+        said = clipped(
+            self._without_token(" ".join(response.data.decode(errors="replace").split())), 300
+        )
         advice = {
             401: "The token is wrong or has expired.",
             403: f"The token needs {self._permission}.",
@@ -111,13 +123,19 @@ class Api:
         try:
             return msgspec.json.decode(response.data or b"null", type=shape)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            message = f"{self._root} gave an unexpected answer ({error}); check --api-url and --forge"
-            raise (LostResponseError if lost else ForgeError)(self._without_token(message)) from None
+            message = (
+                f"{self._root} gave an unexpected answer ({error}); check --api-url and --forge"
+            )
+            raise (LostResponseError if lost else ForgeError)(
+                self._without_token(message)
+            ) from None
 
     def _on_this_host(self, url: str) -> str:
         if urlsplit(url.lower())[:2] != urlsplit(self._root.lower())[:2]:
             host = self._without_token(urlsplit(url).netloc)
-            raise ForgeError(f"the server points to {host}, where the token is not sent; check --api-url")
+            raise ForgeError(
+                f"the server points to {host}, where the token is not sent; check --api-url"
+            )
         return url
 
     def _without_token(self, text: str) -> str:

@@ -42,7 +42,9 @@ def _build(event: _Event) -> Build:
     if isinstance(outcome, str):
         outcome = _Outcome(outcome, event.failed or [])
     platform = event.platform or event.workflow or ""
-    failures = dict.fromkeys(_where(job, platform) for job in outcome.jobs if job.conclusion == "failure")
+    failures = dict.fromkeys(
+        _where(job, platform) for job in outcome.jobs if job.conclusion == "failure"
+    )
     # One failed job cancels the rest, so a failure outranks an overall "cancelled".
     reason = "; ".join(failures) or {"success": "", "cancelled": "cancelled"}.get(
         outcome.overall, _where(_Job(), platform)

@@ -57,7 +57,8 @@ def measurements(table: Table, options: ReadOptions) -> list[Measurement]:
                 row_unit,
                 baseline=baseline if audited else None,
                 resolution=step,
-                attributes=dict(zip(options.keys, cells, strict=True)) | described(column=prefix[:-1]),
+                attributes=dict(zip(options.keys, cells, strict=True))
+                | described(column=prefix[:-1]),
                 better=options.better,
             )
             for name, value, row_unit, baseline, cells in zip(

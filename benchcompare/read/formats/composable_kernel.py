@@ -80,7 +80,12 @@ def _script_results(table: Table) -> list[_Result]:
             tflops=rates[row] if rates else None,
         )
         for row, (name, problem, ms) in enumerate(
-            zip(table.names("name"), table.text("problem"), table.numbers("time_ms").tolist(), strict=True)
+            zip(
+                table.names("name"),
+                table.text("problem"),
+                table.numbers("time_ms").tolist(),
+                strict=True,
+            )
         )
     ]
 

@@ -29,7 +29,9 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
             config[line["key"]] = line["value"].strip()
         elif line["failed"]:
             package = config.get("pkg", "")
-            rows.append(Measurement(line["failed"], NO_READING, "ns", package, "the benchmark failed"))
+            rows.append(
+                Measurement(line["failed"], NO_READING, "ns", package, "the benchmark failed")
+            )
         else:
             try:
                 time = Reading(float(line["ns"]))
@@ -40,7 +42,10 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
     if not rows:
         return None
     names, procs = _without_procs({row.kernel for row in rows if not row.failure})
-    rows = [row._replace(kernel=names.get(row.kernel) or row.kernel.removesuffix(f"-{procs}")) for row in rows]
+    rows = [
+        row._replace(kernel=names.get(row.kernel) or row.kernel.removesuffix(f"-{procs}"))
+        for row in rows
+    ]
     environment = described(cpu=config.get("cpu"), arch=config.get("goarch"), procs=procs)
     return [Run(to_sheets(rows), environment)]
 

@@ -52,7 +52,9 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
     rows, skipped = [], {}
     for benchmark in report.benchmarks:
         states = benchmark.states
-        for key, state in states.items() if isinstance(states, dict) else ((s.name, s) for s in states):
+        for key, state in (
+            states.items() if isinstance(states, dict) else ((s.name, s) for s in states)
+        ):
             name = f"{benchmark.name} {key}"
             if state.is_skipped and not state.skip_reason.startswith("Unexpected error"):
                 skipped[name] = state.skip_reason or "no reason given"

@@ -45,7 +45,9 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
     if b'"baseline_ns"' not in data:
         suites = document.fields.get("suites")
         parts = suites.values() if isinstance(suites, dict) else [document.fields]
-        empty = all(isinstance(s, dict) and s.get("results", s.get("per_kernel")) == [] for s in parts)
+        empty = all(
+            isinstance(s, dict) and s.get("results", s.get("per_kernel")) == [] for s in parts
+        )
         return [] if empty else None
     if b'"wall_delta_pct"' in data[:2000] + data[-2000:] and "wall_delta_pct" in document.fields:
         raise NoTimingsError(

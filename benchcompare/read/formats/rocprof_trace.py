@@ -41,7 +41,9 @@ def _profile(document: Document, table: Table, *columns: str) -> Run:
     groups = (
         rows.append_column("ns", durations)
         .group_by([name, *shape], use_threads=False)
-        .aggregate([("ns", "mean"), ("ns", "stddev", compute.VarianceOptions(ddof=1)), ("ns", "count")])
+        .aggregate(
+            [("ns", "mean"), ("ns", "stddev", compute.VarianceOptions(ddof=1)), ("ns", "count")]
+        )
     )
     mean, deviation, calls = (
         groups[f"ns_{part}"].to_numpy().astype(float) for part in ("mean", "stddev", "count")

@@ -59,7 +59,9 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
 
 def measurements(cells: Iterable[Cell], baseline: str | None) -> Iterator[Measurement]:
     """With a `baseline` backend, each other backend is a recommendation against it."""
-    inputs: dict[tuple[str, str], dict[str, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
+    inputs: dict[tuple[str, str], dict[str, dict[str, Any]]] = defaultdict(
+        lambda: defaultdict(dict)
+    )
     offered: dict[str, set[str]] = defaultdict(set)
     for cell in cells:
         if cell.input not in _SUMMARY_ROWS:

@@ -1,0 +1,182 @@
+"""`calibrate`: replay runs of unchanged code through the real rule, to see what it can detect."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Literal, Unpack
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from benchcompare import progress
+from benchcompare.config import ConfigPath, load_settings
+from benchcompare.errors import InputError
+from benchcompare.model import Bools, Floats, Grid
+from benchcompare.phrases import counted
+from benchcompare.read.grid import tabulate
+from benchcompare.read.selection import everything, machines, of_machine
+from benchcompare.read.sides import SideInput, SideReader
+from benchcompare.result import Note, Report, frame_of
+from benchcompare.settings import Options
+from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median, ranked
+from benchcompare.stats.significance import FALSE_ALARM_BUDGET, critical
+from benchcompare.stats.steps import segment
+from benchcompare.verdicts.limits import limits_for
+from benchcompare.verdicts.ruling import Question, rule
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RUN_COUNTS = (1, 3, 5, 10)
+POWER = 0.8  # a slowdown is detectable if it is caught this often
+_MIN_RUNS = 3
+_TRUSTED_RUNS = 20
+_TRIAL_KERNELS = 500_000  # trials x kernels, between these limits:
+_TRIALS = (10, 400)
+_HEADROOM = 1.1  # over the widest gap seen between two runs
+
+
+class Noise(Struct):
+    """Sizes are fractions."""
+
+    suite: str
+    kernel: str
+    unit: str
+    runs: int
+    typical: float
+    noise: float  # robust standard deviation of one run
+    worst: float  # the worst run against the typical one
+    detectable: dict[int, float]  # by runs a side
+
+
+class Detection(Struct):
+    runs: int  # a side
+    false_alarm_rate: float  # of the whole gate
+    detectable: float  # on the median kernel
+    detectable_on_noisy: float  # on nine kernels in ten
+    simulated: bool  # from normal noise, because there were too few runs to deal out
+
+
+class Calibration(Report):
+    schema_version: Literal[1]
+    runs: int
+    threshold: float
+    by_runs: list[Detection]
+    kernels: list[Noise]  # noisiest first
+    config: str  # TOML
+    notes: list[Note]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each kernel."""
+        return frame_of(self.kernels, Noise)
+
+
+def calibrate(
+    runs: SideInput, *, config: ConfigPath = None, **options: Unpack[Options]
+) -> Calibration:
+    """Noise, false alarms and detectable slowdowns, from repeated runs of unchanged code."""
+    settings = load_settings(config, options)
+    reader = SideReader(settings.reading)
+    found = of_machine(reader.read(runs, everything), settings.reading.machine)
+    if len({run.machine_name for run in found} - {""}) > 1:
+        raise InputError(f"the runs are from {machines(found)}; choose one with --machine")
+    grid = tabulate(found, None, settings)
+    counts = np.isfinite(grid.head.values).sum(axis=0)
+    if not len(kept := np.flatnonzero(counts >= _MIN_RUNS)):
+        raise InputError(
+            f"{found[0].source}: calibrate needs at least {_MIN_RUNS} separate runs of the same "
+            f"kernels, and found {counts.max()}; identical files count once"
+        )
+    limits = limits_for(grid, settings)
+    costs = grid.cost(grid.head.values)
+    typical = grid.value(median(costs))[kept]
+    threshold = limits.in_log(np.fmin.reduce(grid.head.values))[kept]
+    strays = costs[:, kept] - median(costs[:, kept])
+    noise = MAD_TO_SD * median(np.abs(strays))
+    gated = ~limits.muted[kept] & ("regressed" in settings.rules)
+    replays = [_replay(strays, noise, threshold, gated, count) for count in RUN_COUNTS]
+    worst = _fraction(np.fmax.reduce(strays))
+    detectable = np.array([sizes for _, sizes in replays]).T.tolist()
+    kernels = [
+        Noise(*names, dict(zip(RUN_COUNTS, sizes, strict=True)))
+        for *names, sizes in zip(
+            *(column[kept] for column in (grid.suites, grid.kernels, grid.units)),
+            *(column.tolist() for column in (counts[kept], typical, _fraction(noise), worst)),
+            detectable,
+            strict=True,
+        )
+    ]
+    gaps = _fraction(np.fmax.reduce(strays) - np.fmin.reduce(strays))
+    return Calibration(
+        1,
+        len(costs),
+        settings.threshold,
+        [detection for detection, _ in replays],
+        sorted(kernels, key=lambda kernel: (-kernel.noise, -kernel.worst)),
+        _config(grid, kept.tolist(), gaps, settings.threshold),
+        reader.notes + _caveats(strays, threshold),
+    )
+
+
+def _replay(
+    strays: Floats, noise: Floats, threshold: Floats, gated: Bools, runs: int
+) -> tuple[Detection, Floats]:
+    """Deal the runs out at random to two sides, again and again."""
+    progress.report(f"replaying {counted(runs, 'run')} a side")
+    random = np.random.default_rng(runs)  # fixed, so that the same input gives the same report
+    simulated = 2 * runs > len(strays)
+    alarms, needed = 0, np.empty((int(np.clip(_TRIAL_KERNELS // len(noise), *_TRIALS)), len(noise)))
+    for trial in needed:
+        if simulated:
+            dealt = random.normal(size=(2 * runs, len(noise))) * np.maximum(noise, NOISE_FLOOR)
+        else:
+            dealt = strays[random.permutation(len(strays))[: 2 * runs]]
+        ruling = rule(Question(dealt[:runs], dealt[runs:], threshold), FALSE_ALARM_BUDGET)
+        alarms += bool((ruling.alarming & gated).any())
+        contrast, bar = ruling.contrast, threshold.copy()
+        if (known := np.isfinite(contrast.error)).any():
+            by_noise = critical(contrast.df[known], ruling.level) * contrast.error[known]
+            bar[known] = np.maximum(bar[known], by_noise)
+        trial[:] = bar - contrast.change
+    rank = (np.isfinite(needed).sum(axis=0) * POWER).astype(int)
+    sizes = _fraction(np.fmax(ranked(np.sort(needed, axis=0), rank), threshold))
+    middle, noisy = np.quantile(sizes, (0.5, 0.9)).tolist()
+    return Detection(runs, alarms / len(needed), middle, noisy, simulated), sizes
+
+
+def _fraction(cost: Floats) -> Floats:
+    return np.expm1(np.minimum(cost, 20))
+
+
+def _config(grid: Grid, columns: list[int], gaps: Floats, threshold: float) -> str:
+    """Thresholds that no pair of these runs would have crossed."""
+    percents = np.ceil(gaps * _HEADROOM * 100)
+    overall = max(round(threshold * 100, 6), math.ceil(np.median(percents)))
+    lines = [f'threshold = "{overall:.10g}%"']
+    rules = [
+        f'  {{ threshold = "{percent:.0f}%", match = {_pattern(grid.labels[column])} }},'
+        for percent, column in sorted(zip(percents.tolist(), columns, strict=True), reverse=True)
+        if percent > overall
+    ]
+    return "\n".join([*lines, "kernels = [", *rules, "]"] if rules else lines) + "\n"
+
+
+def _pattern(name: str) -> str:
+    """A JSON string is a TOML string too."""
+    text = msgspec.json.encode(name).decode()
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in text)
+
+
+def _caveats(strays: Floats, threshold: Floats) -> list[Note]:
+    notes = []
+    if len(strays) < _TRUSTED_RUNS:
+        message = f"With only {len(strays)} runs, rare spikes may not have shown yet."
+        notes.append(Note("few_runs", message))
+    if stepped := len(segment(strays, threshold).steps):
+        message = (
+            f"{counted(stepped, 'kernel')} changed level during these runs, which counts as noise "
+            "here. If the code changed, calibrate on a stretch where it did not."
+        )
+        notes.append(Note("level_changed", message, prominent=True))
+    return notes

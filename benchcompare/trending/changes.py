@@ -1,0 +1,169 @@
+"""Steps, the events that they form, creep and flakiness."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchcompare import phrases
+from benchcompare.model import Bools
+from benchcompare.result import Gate, Note, Reason
+from benchcompare.stats.levels import median
+from benchcompare.stats.steps import MIN_RUNS
+from benchcompare.trending.result import ChangePoint, Creep, Event, Flaky
+from benchcompare.trending.timeline import Timeline, ends
+
+_CREEP_SDS = 5.0
+_FLAKY_SHARE = 0.05
+_CROWD = 3  # kernels; a step one run away from so many is taken to be the same event
+
+
+def change_points(timeline: Timeline) -> list[ChangePoint]:
+    grid, points = timeline.grid, []
+    for column, steps in timeline.steps.items():
+        measured = np.flatnonzero(np.isfinite(timeline.costs[:, column]))
+        for step in steps:
+            previous = int(measured[measured.searchsorted(step.run) - 1])
+            sign = math.copysign(1, step.after - step.before)
+            # Taken back if the level ever returned to within the threshold of the old one.
+            left = (sign * (timeline.levels[step.run :, column] - step.before)).min()
+            points.append(
+                ChangePoint(
+                    grid.suites[column],
+                    grid.kernels[column],
+                    step.run,
+                    timeline.ratio(column, step.after - step.before),
+                    "regressed" if sign > 0 else "improved",
+                    grid.units[column],
+                    timeline.ratio(column, step.before),
+                    timeline.ratio(column, step.after),
+                    previous,
+                    timeline.run(column, previous).commit,
+                    timeline.run(column, step.run).commit,
+                    timeline.run_name(column, previous),
+                    timeline.run_name(column, step.run),
+                    stands=bool(left > timeline.threshold[column] / 2),
+                    muted=bool(timeline.muted[column]),
+                )
+            )
+    return points
+
+
+def events(points: list[ChangePoint]) -> list[Event]:
+    crowds = Counter((point.suite, point.run) for point in points)
+    example = {(point.suite, point.run): point for point in points}
+    members: dict[tuple[int, str], list[int]] = defaultdict(list)
+    leaders: dict[tuple[int, str], ChangePoint] = {}
+    for index, point in enumerate(points):
+        # Noise may misplace a step by a run, and a gap by its whole length.
+        own = crowds[point.suite, point.run]
+        nearby = [
+            run
+            for run in range(point.previous_run, point.run + 2)
+            if crowds[point.suite, run]
+            >= (1 if point.previous_run < run < point.run else max(_CROWD, 2 * own))
+        ]
+        run = max(nearby, key=lambda run: crowds[point.suite, run], default=point.run)
+        leader = example[point.suite, run]
+        leaders.setdefault(key := (run, leader.commit), leader)
+        members[key].append(index)
+    found = []
+    for key, indexes in sorted(members.items(), reverse=True):
+        indexes.sort(
+            key=lambda i: (points[i].verdict != "regressed", -abs(math.log(points[i].ratio)))
+        )
+        regressed = sum(points[index].verdict == "regressed" for index in indexes)
+        names = leaders[key].previous_name, leaders[key].name
+        found.append(Event(key[0], *names, regressed, len(indexes) - regressed, indexes))
+    return found
+
+
+def creep(timeline: Timeline) -> list[Creep]:
+    """What is left of the change from first to last once every step is accounted for."""
+    without_steps = timeline.costs.copy()
+    for column, steps in timeline.steps.items():
+        for step in steps:
+            without_steps[step.run :, column] -= step.after - step.before
+    first, last, window = ends(without_steps)
+    # Each step's size is an estimate, and adds its error to what is left.
+    steps_made = np.array([len(timeline.steps.get(c, ())) for c in range(len(first))])
+    error = timeline.noise * np.sqrt(2 * (1 + steps_made) / window)
+    lost = last - first
+    columns = np.flatnonzero((lost > timeline.threshold) & (lost > _CREEP_SDS * error))
+    runs = np.isfinite(timeline.costs).sum(axis=0)
+    grid = timeline.grid
+    return [
+        Creep(grid.suites[c], grid.kernels[c], timeline.ratio(c, lost[c]), int(runs[c]))
+        for c in columns[np.argsort(-lost[columns], kind="stable")].tolist()
+    ]
+
+
+def flaky(timeline: Timeline) -> list[Flaky]:
+    strays, grid = timeline.costs - timeline.levels, timeline.grid
+    runs = np.isfinite(strays).sum(axis=0)
+    far = (np.abs(strays) > timeline.threshold).sum(axis=0)
+    share = far / np.maximum(runs, 1)
+    high, low = np.fmax.reduce(strays), np.fmin.reduce(strays)
+    worst = np.where(high >= -low, high, low)
+    columns = np.flatnonzero((far >= 2) & (share >= _FLAKY_SHARE) & (runs >= 2 * MIN_RUNS))
+    return [
+        Flaky(
+            grid.suites[c],
+            grid.kernels[c],
+            float(share[c]),
+            timeline.ratio(c, worst[c]),
+            int(runs[c]),
+        )
+        for c in sorted(columns.tolist(), key=lambda c: (-share[c], -abs(worst[c])))
+    ]
+
+
+def fresh_slowdowns(timeline: Timeline) -> Bools:
+    """Too new to be a step: the last two runs are slow beyond anything earlier."""
+    strays = timeline.costs - timeline.levels
+    present = np.isfinite(strays)
+    latest = present.cumsum(axis=0) > present.sum(axis=0) - (MIN_RUNS - 1)
+    recent = np.fmin.reduce(np.where(latest, strays, np.nan))
+    earlier = np.where(latest, np.nan, np.abs(strays))
+    bar = np.maximum(
+        timeline.threshold, np.maximum(1.5 * np.fmax.reduce(earlier), 8 * median(earlier))
+    )
+    return np.asarray((recent > bar) & (present.sum(axis=0) >= 2 * MIN_RUNS))
+
+
+def notes_on(timeline: Timeline, fresh: Bools) -> Iterator[Note]:
+    grid = timeline.grid
+    if fresh.any():
+        names = phrases.listed(grid.labels[fresh].tolist())
+        yield Note(
+            "fresh_slowdown", f"Slower in the last two runs, too new to be a step: {names}.", True
+        )
+    last_rows = np.repeat(
+        [len(grid.head.runs[suite]) - 1 for suite in grid.suite_columns],
+        [columns.stop - columns.start for columns in grid.suite_columns.values()],
+    )
+    if (gone := np.isnan(timeline.costs[last_rows, np.arange(len(last_rows))])).any():
+        names = phrases.listed(grid.labels[gone].tolist())
+        yield Note("absent_now", f"Failed or absent in the latest run: {names}.")
+
+
+def gate(timeline: Timeline, points: list[ChangePoint], fresh: Bools, recent: int | None) -> Gate:
+    if recent is None:
+        return Gate(True, [])
+    grid = timeline.grid
+    names = [
+        f"{point.kernel} ({phrases.change(point.ratio)} at {point.name})"
+        for point in points
+        if point.verdict == "regressed"
+        and point.stands
+        and not point.muted
+        and point.run >= len(grid.head.runs[point.suite]) - recent
+    ] + grid.labels[fresh & ~timeline.muted].tolist()
+    if not names:
+        return Gate(True, [])
+    within = phrases.counted(recent, "run")
+    message = f"{phrases.counted(len(names), 'regression')} in the last {within}: {phrases.listed(names)}."
+    return Gate(False, [Reason("regressed", message)])

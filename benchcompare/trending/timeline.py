@@ -1,0 +1,99 @@
+"""Every kernel's series of runs, cut into stretches of one level."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+
+from benchcompare.model import Bools, Floats, Grid, Run
+from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median
+from benchcompare.stats.steps import MIN_RUNS, Step, segment
+from benchcompare.trending.result import ChangePoint, Creep, Flaky, Series
+
+_CHARTED = {"steps": 24, "creep": 8, "flaky": 4}
+_LONGEST_END = 20  # runs
+
+
+@dataclass(frozen=True)
+class Timeline:
+    grid: Grid
+    costs: Floats
+    levels: Floats
+    steps: dict[int, list[Step]]
+    threshold: Floats
+    muted: Bools
+
+    @classmethod
+    def of(cls, grid: Grid, threshold: Floats, muted: Bools) -> Timeline:
+        costs = grid.cost(grid.head.values)
+        return cls(grid, costs, *segment(costs, threshold), threshold, muted)
+
+    @property
+    def noise(self) -> Floats:
+        return np.fmax(MAD_TO_SD * median(np.abs(self.costs - self.levels)), NOISE_FLOOR)
+
+    def run(self, column: int, index: int) -> Run:
+        return self.grid.head.runs[self.grid.suites[column]][index]
+
+    def run_name(self, column: int, index: int) -> str:
+        run = self.run(column, index)
+        if run.commit:
+            return run.commit[:10] if len(run.commit) >= 40 else run.commit
+        if run.source.endswith(".parquet"):
+            return run.label or run.time[:16]
+        return run.label or PurePath(run.source).name
+
+    def ratio(self, column: int, cost: float) -> float:
+        return float(np.exp(-cost if self.grid.higher_is_better[column] else cost))
+
+    def geomeans(self) -> list[Series]:
+        """A kernel's gaps are filled with its level, so that they move nothing."""
+        filled = np.where(np.isfinite(self.costs), self.costs, self.levels) - self.levels[0]
+        found = []
+        for suite, columns in self.grid.suite_columns.items():
+            part = filled[: len(self.grid.head.runs[suite]), columns]
+            if (measured := np.isfinite(part[0])).any():
+                values = np.exp(part[:, measured].mean(axis=1)).tolist()
+                found.append(Series(suite, "", "", values, [], []))
+        return found
+
+    def series_of(
+        self, points: Sequence[ChangePoint], creep: Sequence[Creep], flaky: Sequence[Flaky]
+    ) -> list[Series]:
+        worst_first = sorted(
+            points, key=lambda p: (p.verdict != "regressed", not p.stands, -abs(np.log(p.ratio)))
+        )
+        chosen: dict[tuple[str, str], None] = {}
+        for kind, items in (("steps", worst_first), ("creep", creep), ("flaky", flaky)):
+            names = dict.fromkeys((item.suite, item.kernel) for item in items)
+            chosen |= dict.fromkeys(list(names)[: _CHARTED[kind]])
+        return [self._series(suite, kernel) for suite, kernel in chosen]
+
+    def _series(self, suite: str, kernel: str) -> Series:
+        columns = self.grid.suite_columns[suite]
+        column = columns.start + int(np.searchsorted(self.grid.kernels[columns], kernel))
+        runs = len(self.grid.head.runs[suite])
+        values = self.grid.head.values[:runs, column].tolist()
+        return Series(
+            suite,
+            kernel,
+            self.grid.units[column],
+            [None if np.isnan(value) else value for value in values],
+            [self.ratio(column, level) for level in self.levels[:runs, column].tolist()],
+            [step.run for step in self.steps.get(column, ())],
+        )
+
+
+def ends(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """The median of each column's first runs and of its last, and how many runs each took."""
+    present = np.isfinite(values)
+    seen, total = present.cumsum(axis=0), present.sum(axis=0)
+    window = np.clip(total // 8, MIN_RUNS, _LONGEST_END)
+    first, last = (
+        np.where(total >= 2 * MIN_RUNS, median(np.where(chosen, values, np.nan)), np.nan)
+        for chosen in (seen <= window, seen > total - window)
+    )
+    return first, last, window.astype(float)
