@@ -25,9 +25,9 @@ BUDGET_PER_LOOK = FALSE_ALARM_BUDGET / 5
 # In thresholds:
 _SOUGHT = 1.2  # the first round must not let a slowdown of this size pass
 _ALWAYS_RERUN = 0.6  # a first look past this is never trusted
-_NEAR = 0.7  # an unchanged kernel past this is measured until it is surely below 1
-_QUIET_SUITE = 0.5  # where noise is lower than this,
-_NEVER_RERUN = 0.3  # a first look within this is settled
+_NEAR = 0.6  # an unchanged kernel past this is measured until it is surely below 1
+_QUIET_SUITE = 0.6  # where noise is lower than this,
+_NEVER_RERUN = 0.4  # a first look within this is settled
 
 _SMALLEST_SUITE = 3  # that can reveal its own noise from one round
 

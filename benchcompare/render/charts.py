@@ -80,7 +80,7 @@ def charts(result: Result, sections: Sequence[Section]) -> dict[str, Chart]:
 
 
 def _caption(points: list[_Point]) -> str:
-    intervals = " Lines and shading are 95% intervals." if any(p.margin for p in points) else ""
+    intervals = " Intervals are 95%." if any(p.margin for p in points) else ""
     return f"Worst first. The grey band is the threshold.{intervals}"
 
 

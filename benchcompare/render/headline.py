@@ -129,14 +129,14 @@ def facts(result: Result) -> Iterator[tuple[str, str]]:
         plain = geomean_speedup(
             summary.speedup_geomean, summary.speedup_geomean_low, summary.speedup_geomean_high
         )
-        yield "Speedup", f"geomean {weighted} weighted, {plain} unweighted"
+        yield "Speedup", f"geomean {weighted} weighted; {plain} unweighted"
     if summary.fast_p:
         yield "fast_p", ", ".join(f"{share:.2f} at {p}" for p, share in summary.fast_p.items())
     if cost := result.cost:
         yield (
             "Measured",
             (
-                f"{cost.measurements:,} kernel runs in {counted(cost.rounds, 'round')}, against "
+                f"{cost.measurements:,} kernel runs in {counted(cost.rounds, 'round')}; against "
                 f"{cost.measurements_at_ten_runs:,} for ten runs of everything "
                 f"({cost.runs_per_side:.2f} runs a side)"
             ),

@@ -151,7 +151,7 @@ class _Series:
         scatter = max(scatter / math.sqrt(stop - start - 2), self.noise)
         if new - old > _CLEAN_SDS * scatter and after.min() - before.max() > (new - old) / 2:
             return 0.0
-        return min(_rank_sum_chance(before, after), _split_chance(before, after, (old + new) / 2))
+        return min(rank_sum_chance(before, after), _split_chance(before, after, (old + new) / 2))
 
     def _located(self, start: int, cut: int, stop: int) -> int:
         """The cut that puts most runs nearest their own level. A spike counts as one vote."""
@@ -169,7 +169,7 @@ class _Series:
         return bool(np.abs(calm - line).sum() < 0.8 * np.abs(calm - stair).sum())
 
 
-def _rank_sum_chance(low: Floats, high: Floats) -> float:
+def rank_sum_chance(low: Floats, high: Floats) -> float:
     """Mann-Whitney, one-sided, by the normal approximation."""
     ordered = np.sort(low)
     wins = (ordered.searchsorted(high, "left") + ordered.searchsorted(high, "right")).sum() / 2

@@ -9,15 +9,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchcompare import phrases
-from benchcompare.model import Bools
+from benchcompare.model import Bools, Floats
 from benchcompare.result import Gate, Note, Reason
 from benchcompare.stats.levels import median
-from benchcompare.stats.steps import MIN_RUNS
+from benchcompare.stats.steps import MIN_RUNS, rank_sum_chance
 from benchcompare.trending.result import ChangePoint, Creep, Event, Flaky
 from benchcompare.trending.timeline import Timeline, ends
 
 _CREEP_SDS = 5.0
-_FLAKY_SHARE = 0.05
+_CREEP_CHANCE = 0.001
+_FLAKY_SHARE = 0.1
 _CROWD = 3  # kernels; a step one run away from so many is taken to be the same event
 
 
@@ -98,7 +99,15 @@ def creep(timeline: Timeline) -> list[Creep]:
     return [
         Creep(grid.suites[c], grid.kernels[c], timeline.ratio(c, lost[c]), int(runs[c]))
         for c in columns[np.argsort(-lost[columns], kind="stable")].tolist()
+        if _rises(without_steps[:, c])
     ]
+
+
+def _rises(costs: Floats) -> bool:
+    """Is the last third above the first? A kernel that flips between two speeds is not creeping."""
+    costs = costs[np.isfinite(costs)]
+    early, late = costs[: len(costs) // 3], costs[-(len(costs) // 3) :]
+    return bool(late.min() > early.max()) or rank_sum_chance(early, late) < _CREEP_CHANCE
 
 
 def flaky(timeline: Timeline) -> list[Flaky]:

@@ -75,7 +75,7 @@ class Timeline:
     def _series(self, suite: str, kernel: str) -> Series:
         columns = self.grid.suite_columns[suite]
         column = columns.start + int(np.searchsorted(self.grid.kernels[columns], kernel))
-        runs = len(self.grid.head.runs[suite])
+        runs = int(np.flatnonzero(np.isfinite(self.costs[:, column]))[-1]) + 1
         values = self.grid.head.values[:runs, column].tolist()
         return Series(
             suite,

@@ -17,7 +17,7 @@ CONFIRMING_RUNS = 4  # a side; with fewer, two spikes in a row pass for a regres
 IMPLAUSIBLE = np.log(50)
 BLATANT = np.log(1.2)  # every run against every run
 _BLATANT_ALONE = np.log(2)
-_UNCHANGED_BOUND = 1.5  # thresholds, which a change must be 90% sure to stay within
+_UNCHANGED_BOUND = 1.8  # thresholds, which a change must be 90% sure to stay within
 _MOST_RUNS_ADVISED = 30
 _EPSILON = 1e-12  # so that exactly 5% is not "more than 5%" by a rounding error
 

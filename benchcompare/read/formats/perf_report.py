@@ -17,5 +17,5 @@ def read(document: Document, options: ReadOptions) -> None:
     if _NUMBERS.fullmatch(first) and providers and not _NUMBERS.fullmatch(header):
         raise document.error(
             "a table of numbers with no unit, as triton.testing.perf_report writes. Say what it "
-            f"holds, such as: --key {quote(key)} --value {quote(','.join(providers))} --unit GB/s"
+            f"holds: --key {quote(key)} --value {quote(','.join(providers))} --unit UNIT (ms, GB/s, TFLOPS, ...)"
         )
