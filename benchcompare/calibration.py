@@ -96,17 +96,11 @@ def calibrate(
     noise = MAD_TO_SD * median(np.abs(strays))
     gated = ~limits.muted[kept] & ("regressed" in settings.rules)
     replays = [_replay(strays, noise, threshold, gated, count) for count in RUN_COUNTS]
-    worst = _fraction(np.fmax.reduce(strays))
-    detectable = np.array([sizes for _, sizes in replays]).T.tolist()
-    kernels = [
-        Noise(*names, dict(zip(RUN_COUNTS, sizes, strict=True)))
-        for *names, sizes in zip(
-            *(column[kept] for column in (grid.suites, grid.kernels, grid.units)),
-            *(column.tolist() for column in (counts[kept], typical, _fraction(noise), worst)),
-            detectable,
-            strict=True,
-        )
-    ]
+    by_runs = np.array([sizes for _, sizes in replays]).T.tolist()
+    detectable = (dict(zip(RUN_COUNTS, sizes, strict=True)) for sizes in by_runs)
+    names = (column[kept] for column in (grid.suites, grid.kernels, grid.units))
+    figures = (counts[kept], typical, _fraction(noise), _fraction(np.fmax.reduce(strays)))
+    kernels = list(map(Noise, *names, *(column.tolist() for column in figures), detectable))
     gaps = _fraction(np.fmax.reduce(strays) - np.fmin.reduce(strays))
     return Calibration(
         1,

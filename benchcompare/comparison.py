@@ -82,7 +82,7 @@ def conclude(findings: Findings, background: Background, suspect: Bools | None =
     attributes = described.attributes_of(grid, context)
     summary = totals.totals(findings, "all", np.arange(len(grid.kernels)))
     broken = gate.broken_rules(findings, settings, background.identical, suspect)
-    base, head = grid.base and _source(grid.base), _source(grid.head)
+    base, head = _source(grid.base) if grid.base else None, _source(grid.head)
     notes = [
         *notes_on(findings, settings, base, head, background.identical),
         *background.notes,

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from benchcompare import phrases
-from benchcompare.model import Bools, Build
+from benchcompare.model import Bools, Build, Floats
 from benchcompare.result import Gate, Reason, Rule, Totals
 from benchcompare.settings import DEFAULT_RULES, Settings
 from benchcompare.verdicts.findings import Findings
@@ -96,7 +96,7 @@ def _reasons(
             yield Reason(rule, f"{subject} cancelled: {phrases.listed(cancelled)}.")
         if not (columns := [column for column in columns if column not in builds]):
             return
-    ratio = findings.change.head / findings.change.base
+    ratio: Floats = findings.change.head / findings.change.base
     order, detail = findings.change.ruling.contrast.change, lambda c: phrases.change(ratio[c])
     speedup, old = findings.payoffs.speedup, findings.base_payoffs
     if rule in ("backfired", "no_gain") or not findings.grid.base:

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from benchcompare.result import Note
 from benchcompare.units import NS, Unit
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-Bools = NDArray[np.bool_]
+# The names say what an array holds; NumPy's stubs lose exact dtypes in most arithmetic.
+Floats = NDArray[Any]
+Ints = NDArray[Any]
+Bools = NDArray[Any]
 Objects = NDArray[Any]
 
 
@@ -110,7 +111,7 @@ class Grid:
 
     def cost(self, values: Floats) -> Floats:
         """Logarithms, signed so that larger is worse for times and rates alike."""
-        return np.asarray(np.log(values) * np.where(self.higher_is_better, -1.0, 1.0))
+        return np.log(values) * np.where(self.higher_is_better, -1.0, 1.0)
 
     def value(self, cost: Floats) -> Floats:
         """The inverse of `cost`."""

@@ -25,8 +25,6 @@ def change(ratio: float) -> str:
     """`+12.5%`, or a factor once percentages stop being readable."""
     if ratio >= 3:
         return factor(ratio)
-    if ratio <= 0.05:
-        return f"1/{factor(1 / ratio)}"
     return f"{(ratio - 1) * 100:+.1f}%".replace("-0.0%", "+0.0%")
 
 

@@ -67,7 +67,8 @@ def parse_unit(text: str, better: Better | None = None) -> tuple[Unit, float]:
 
 def undirected(unit: str) -> SettingsError:
     return SettingsError(
-        f"the unit {unit!r} does not say which way is better: give --better higher or --better lower"
+        f"the unit {unit!r} does not say which way is better: "
+        "give --better higher or --better lower"
     )
 
 

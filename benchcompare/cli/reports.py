@@ -68,7 +68,7 @@ class Reports:
 
             actions.write_summary_and_outputs(result)
             # The runner reads commands on both streams; this one keeps a piped report whole.
-            console.to_stderr(actions.annotations(result))
+            console.to_stderr(actions.workflow_commands(result))
         return 0 if result.gate.passed else 1
 
 

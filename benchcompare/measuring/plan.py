@@ -37,14 +37,14 @@ def undecided(findings: Findings) -> Bools:
     open_ = _undecided(rulings[0]) | _undecided(rulings[1], _first_look_noise(rulings[0]))
     if drop := findings.speedup_drop:
         open_ |= _unconfirmed(drop) & (drop.outcome == WORSE) | _unsure(drop)
-    return np.asarray(open_ & ~findings.presence.failed & ~findings.limits.muted)
+    return open_ & ~findings.presence.failed & ~findings.limits.muted
 
 
 def slower_in_every_round(findings: Findings) -> Bools:
     question = findings.change.ruling.question
     rounds = min(len(question.before), len(question.after))
     least = np.fmin.reduce(question.after[:rounds] - question.before[:rounds])
-    return np.asarray(least > question.threshold)
+    return least > question.threshold
 
 
 def _undecided(ruling: Ruling, noise: float | None = None) -> Bools:
@@ -59,11 +59,11 @@ def _undecided(ruling: Ruling, noise: float | None = None) -> Bools:
     )
     near = (change > _NEAR * threshold) & (change + ruling.likely_margin > threshold)
     same = (ruling.outcome == SAME) & np.where(first_look, doubtful, near)
-    return np.asarray(same | _unsure(ruling) | _unconfirmed(ruling))
+    return same | _unsure(ruling) | _unconfirmed(ruling)
 
 
 def _unsure(ruling: Ruling) -> Bools:
-    return np.asarray((ruling.outcome == UNSURE) & np.isfinite(ruling.more_runs))
+    return (ruling.outcome == UNSURE) & np.isfinite(ruling.more_runs)
 
 
 def _unconfirmed(ruling: Ruling) -> Bools:
@@ -73,7 +73,7 @@ def _unconfirmed(ruling: Ruling) -> Bools:
         [2, 2, CONFIRMING_RUNS - 1],
         CONFIRMING_RUNS,
     )
-    return np.asarray(np.isin(ruling.outcome, (WORSE, BETTER)) & (ruling.runs < needed))
+    return np.isin(ruling.outcome, (WORSE, BETTER)) & (ruling.runs < needed)
 
 
 def _first_look_noise(ruling: Ruling) -> float:

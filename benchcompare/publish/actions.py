@@ -33,7 +33,7 @@ def write_summary_and_outputs(result: Result) -> None:
         _append(path, "".join(f"{name}={value}\n" for name, value in outputs.items()))
 
 
-def annotations(result: Result) -> str:
+def workflow_commands(result: Result) -> str:
     """An error for each reason that the gate failed, and a warning for what else needs a look."""
     with_suite = len(result.suites) > 1
     warnings = {

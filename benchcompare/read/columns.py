@@ -99,7 +99,7 @@ def _recommended(table: Table, baseline: Values, optimized: Values) -> Bools:
     if table.has(FLAG) and any(cell is not None for cell in table.cells(FLAG)):
         return table.flags(FLAG)
     # Without a recommendation, the producer copies the baseline into the optimized column.
-    return np.asarray(~np.isnan(optimized.typical) & (optimized.typical != baseline.typical))
+    return ~np.isnan(optimized.typical) & (optimized.typical != baseline.typical)
 
 
 def _codes(table: Table, column: str, default: str, size: int) -> tuple[list[str], Ints]:

@@ -25,7 +25,8 @@ def read_frame(frame: object, options: ReadOptions) -> list[Run]:
     flat = frame.reset_index() if any(frame.index.names) else frame
 
     def fetch(columns: list[int]) -> list[list[object]]:
-        return [flat.iloc[:, c].to_numpy(dtype=object, na_value=None).tolist() for c in columns]
+        cells = (flat.iloc[:, column].astype(object) for column in columns)
+        return [column.where(column.notna(), None).tolist() for column in cells]
 
     table = Table("DataFrame", list(map(str, flat.columns)), fetch, lambda row: f"row {row}")
     if options.keys or (runs := table_runs(table)) is None:

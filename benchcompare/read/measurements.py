@@ -19,7 +19,7 @@ class Reading(NamedTuple):
 
     value: float
     deviation: float | None = None
-    count: float | None = None
+    repeats: float | None = None
 
 
 class Measurement(NamedTuple):

@@ -152,7 +152,7 @@ def _kind(run: Run) -> tuple[str, str]:
 
 
 def _fingerprint(run: Run) -> tuple[int, float]:
-    values = np.concatenate([sheet.values.typical for sheet in run.sheets] or [[]])
+    values = np.concatenate([sheet.values.typical for sheet in run.sheets] or [np.empty(0)])
     return len(values), round(float(np.log(values[usable(values)]).sum()), 8)
 
 

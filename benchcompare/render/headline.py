@@ -28,7 +28,7 @@ class Headline(NamedTuple):
     tone: Tone
 
     def __str__(self) -> str:
-        return f"{self.status}: {self.detail}"
+        return f"{self.status}{',' if self.detail.startswith('but ') else ':'} {self.detail}"
 
 
 def headline(result: Result) -> Headline:
@@ -74,8 +74,9 @@ def _passed(result: Result) -> tuple[str, list[str], Tone]:
         return "PASS", [f"but {concerns[0]}", *concerns[1:]], "warn"
     kernels = counted(result.summary.kernels, "kernel")
     if result.base:
-        improved = [f"{verdicts['improved']:,} improved"] if "improved" in verdicts else []
-        return "PASS", [f"no regression in {kernels}", *improved], "good"
+        others = [_part(verdicts[v], v) for v in ("improved", "added") if v in verdicts]
+        compared = counted(result.summary.kernels - verdicts.get("added", 0), "kernel")
+        return "PASS", [f"no regression in {compared}", *others], "good"
     if paid := payoffs.get("paid_off"):
         return "PASS", [f"{paid:,} of {counted(paid, 'recommendation')} paid off"], "good"
     return "PASS", [f"{kernels} read", "no recommendation to audit"], "warn"

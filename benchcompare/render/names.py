@@ -38,9 +38,12 @@ def _by_difference(names: list[str], width: int) -> dict[str, str]:
     tail = max(0, len(commonprefix([name[::-1] for name in names])) - _CONTEXT)
     short = []
     for name in names:
-        core = clipped(name[start : max(len(name) - tail, start)], width * 2 // 3) + "…" * bool(tail)
-        room = width - len(core)
-        short.append((name[:start] if start <= room else f"{name[: room - 1]}…") + core)
+        core = clipped(name[start : max(len(name) - tail, start)], width * 2 // 3)
+        room = width - len(core) - 1
+        before = name[:start] if start <= room else f"{name[: room - 1]}…"
+        after = name[max(len(name) - tail, start) :]
+        room -= len(before)
+        short.append(before + core + (after if len(after) <= room + 1 else f"{after[:room]}…"))
     uses = Counter(short)
     return {
         name: label if uses[label] == 1 else clipped(label, width - 2 - len(str(n))) + f" ~{n}"

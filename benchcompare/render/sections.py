@@ -97,7 +97,7 @@ _SECTIONS: dict[str, tuple[str, Tone, tuple[Column[Row], ...], bool]] = {
     "worn": ("Gains lost since base", "warn", (WAS, SPEEDUP, PAYOFF), True),
     "undecided": ("Undecided", "warn", _CHANGES, False),
     "undecided_payoff": ("Undecided recommendations", "warn", _GAINS, True),
-    "still_broken": ("Failed, with no working base", "warn", (VERDICT,), False),
+    "still_broken": ("Failed, and not known to have worked", "warn", (VERDICT,), False),
     "improved": ("Improved", "good", _CHANGES, False),
     "added": ("Added", "good", (HEAD, SHARE), False),
     "paid_off": ("Paid off", "good", _GAINS, True),
@@ -119,7 +119,7 @@ def sections(result: Result) -> list[Section]:
             members["implausible"].append(row)
             if verdict in (None, "improved", "unchanged"):
                 continue
-        if verdict == "failed" and row.base is None and result.base:
+        if verdict == "failed" and row.base is None:
             members["still_broken"].append(row)
         elif verdict:
             members[_BY_VERDICT.get(verdict, verdict)].append(row)

@@ -65,7 +65,7 @@ def _rerun(page: Terminal, rerun: Rerun) -> None:
     runs = counted(rerun.more_runs, "more run")
     page.heading(f"Next: rerun {counted(len(rerun.kernels), 'kernel')}, about {runs} a side")
     word = printable(quote(rerun.filter))
-    if len(word) > _FILTER_LENGTH or len(word) > WIDTH - 2 and "'" in rerun.filter:
+    if len(word) > _FILTER_LENGTH or (len(word) > WIDTH - 2 and "'" in rerun.filter):
         page.paragraph("The filter is too long to show: it is rerun.filter in --format json.", "  ")
     elif len(word) <= WIDTH - 2:
         page.line(f"  {word}")

@@ -46,7 +46,7 @@ def critical(df: Floats, tail: float = _TAIL_95) -> Floats:
     from scipy.special import stdtrit
 
     distinct, index = np.unique(df.round(2), return_inverse=True)  # the inverse is slow
-    return np.asarray(-stdtrit(distinct, tail)[index])
+    return -stdtrit(distinct, tail)[index]
 
 
 def shared_level(crossing: Floats, budget: float) -> float:

@@ -56,7 +56,7 @@ def _may_step(costs: Floats, threshold: Floats) -> Bools:
     first, second, third = costs[:-2], costs[1:-1], costs[2:]
     middle = np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third))
     span = np.fmax.reduce(middle) - np.fmin.reduce(middle)
-    return np.asarray((span > threshold) & (present.sum(axis=0) >= 2 * MIN_RUNS))
+    return (span > threshold) & (present.sum(axis=0) >= 2 * MIN_RUNS)
 
 
 def _middle(values: Floats) -> float:
@@ -147,7 +147,7 @@ class _Series:
             return 1.0
         if new < old:
             before, after, old, new = -before, -after, -old, -new
-        scatter = math.sqrt((np.square(before - old).sum() + np.square(after - new).sum()))
+        scatter = math.sqrt(np.square(before - old).sum() + np.square(after - new).sum())
         scatter = max(scatter / math.sqrt(stop - start - 2), self.noise)
         if new - old > _CLEAN_SDS * scatter and after.min() - before.max() > (new - old) / 2:
             return 0.0

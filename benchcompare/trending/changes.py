@@ -92,7 +92,7 @@ def creep(timeline: Timeline) -> list[Creep]:
     # Each step's size is an estimate, and adds its error to what is left.
     steps_made = np.array([len(timeline.steps.get(c, ())) for c in range(len(first))])
     error = timeline.noise * np.sqrt(2 * (1 + steps_made) / window)
-    lost = last - first
+    lost: Floats = last - first
     columns = np.flatnonzero((lost > timeline.threshold) & (lost > _CREEP_SDS * error))
     runs = np.isfinite(timeline.costs).sum(axis=0)
     grid = timeline.grid
@@ -140,7 +140,7 @@ def fresh_slowdowns(timeline: Timeline) -> Bools:
     bar = np.maximum(
         timeline.threshold, np.maximum(1.5 * np.fmax.reduce(earlier), 8 * median(earlier))
     )
-    return np.asarray((recent > bar) & (present.sum(axis=0) >= 2 * MIN_RUNS))
+    return (recent > bar) & (present.sum(axis=0) >= 2 * MIN_RUNS)
 
 
 def notes_on(timeline: Timeline, fresh: Bools) -> Iterator[Note]:
@@ -174,5 +174,6 @@ def gate(timeline: Timeline, points: list[ChangePoint], fresh: Bools, recent: in
     if not names:
         return Gate(True, [])
     within = phrases.counted(recent, "run")
-    message = f"{phrases.counted(len(names), 'regression')} in the last {within}: {phrases.listed(names)}."
+    count = phrases.counted(len(names), "regression")
+    message = f"{count} in the last {within}: {phrases.listed(names)}."
     return Gate(False, [Reason("regressed", message)])

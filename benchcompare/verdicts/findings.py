@@ -32,7 +32,7 @@ class Findings:
         """Recommendations that paid off in base, and in head do not or are gone."""
         now = self.payoffs.payoff
         paid = self.base_payoffs.payoff == "paid_off" if self.base_payoffs else False
-        return np.asarray(paid & np.isin(now, ("no_gain", "backfired", "not_recommended")))
+        return paid & np.isin(now, ("no_gain", "backfired", "not_recommended"))
 
     @cached_property
     def gpu_times(self) -> tuple[Floats, Floats]:

@@ -54,7 +54,7 @@ def limits_for(grid: Grid, settings: Settings) -> Limits:
 def _matching(grid: Grid, pattern: str) -> Bools:
     """An exact name if there is one, else a shell pattern, for `kernel` or `suite/kernel`."""
     if (exact := (grid.kernels == pattern) | (grid.labels == pattern)).any():
-        return np.asarray(exact)
+        return exact
     match = re.compile(fnmatch.translate(pattern)).match
     found = list(map(match, grid.kernels))
     if "/" in pattern:

@@ -17,6 +17,7 @@ from benchcompare.verdicts.ruling import CONFIRMING_RUNS
 
 _RENAME_CANDIDATES = 200  # a side; the search is quadratic
 _RENAME_SIMILARITY = 0.7
+_COPIED_VALUES = 20
 
 
 def notes_on(
@@ -34,6 +35,8 @@ def notes_on(
     yield from findings.change.notes
     yield from _unconfirmed(findings)
     yield from _baselines_moved(findings)
+    if not identical:
+        yield from _copied_values(findings)
     yield from _renames(findings)
     yield from findings.presence.notes
     yield from findings.limits.notes
@@ -82,6 +85,15 @@ def _baselines_moved(findings: Findings) -> Iterator[Note]:
             "median), which points to the machine or toolchain.",
             prominent=True,
         )
+
+
+def _copied_values(findings: Findings) -> Iterator[Note]:
+    """Some result files accumulate rows, and keep those that were not run again."""
+    change = findings.change
+    precise = change.base != np.round(change.base)
+    if (count := int((precise & (change.base == change.head)).sum())) >= _COPIED_VALUES:
+        message = f"{count:,} kernels agree to the last digit, so they may not have been rerun."
+        yield Note("copied_values", message)
 
 
 def _renames(findings: Findings) -> Iterator[Note]:

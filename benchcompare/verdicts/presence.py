@@ -26,9 +26,10 @@ class Presence:
 
 def presence(grid: Grid) -> Presence:
     head, base = grid.head, grid.base
-    in_head = head.present.any(axis=0)
+    in_head: Bools = head.present.any(axis=0)
     reasons, notes = dict(head.failures), []
-    added, worked = np.zeros((2, len(in_head)), bool)
+    added: Bools = np.zeros(len(in_head), bool)
+    worked: Bools = np.zeros(len(in_head), bool)
     if base:
         _require_common_kernels(grid, base)
         worked = np.isfinite(base.values).any(axis=0)
@@ -38,7 +39,7 @@ def presence(grid: Grid) -> Presence:
                 for column in range(columns.start, columns.stop) if run.skipped else ():
                     if why := run.skipped.get(grid.kernels[column]):
                         reasons.setdefault(column, f"skipped: {why}")
-    failed = np.zeros(len(in_head), bool)
+    failed: Bools = np.zeros(len(in_head), bool)
     failed[list(reasons)] = True
     if base:
         added = in_head & ~worked & ~failed
@@ -72,7 +73,7 @@ def _source(side: Side) -> str:
 
 def _whole_runs(present: Bools) -> Bools:
     held = present.sum(axis=1)
-    return np.asarray((held > 0) & (held >= WHOLE_RUN_SHARE * present.any(axis=0).sum() - 1e-9))
+    return (held > 0) & (held >= WHOLE_RUN_SHARE * present.any(axis=0).sum() - 1e-9)
 
 
 def _find_dropouts(

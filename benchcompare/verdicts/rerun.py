@@ -27,10 +27,12 @@ def advise(findings: Findings) -> Rerun | None:
 
 def names_to_rerun(grid: Grid, wanted: Bools) -> list[str]:
     """Nearly all of a suite becomes all of it, or the rest would be taken to have crashed."""
-    measured = grid.head.present.any(axis=0)
+    measured: Bools = grid.head.present.any(axis=0)
     names = set(grid.kernels[wanted])
     while True:
-        chosen = np.fromiter(map(names.__contains__, grid.kernels), bool, len(measured)) & measured
+        chosen = (
+            np.fromiter(map(names.__contains__, grid.kernels), np.bool_, len(measured)) & measured
+        )
         size = len(names)
         for columns in grid.suite_columns.values():
             if chosen[columns].sum() >= WHOLE_RUN_SHARE * measured[columns].sum() - 1e-9:

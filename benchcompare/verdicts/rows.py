@@ -81,10 +81,10 @@ def rows_of(
 def _nullable(values: Floats) -> Iterable[Any]:
     known = np.isfinite(values)
     if known.all():
-        return values.tolist()  # type: ignore[no-any-return]
+        return values.tolist()
     cells = np.full(len(values), None, object)
     cells[known] = values[known]
-    return cells.tolist()  # type: ignore[no-any-return]
+    return cells.tolist()
 
 
 def _measured(values: Floats) -> list[float] | None:
@@ -98,7 +98,7 @@ def _thresholds(findings: Findings) -> Floats:
 
 def _shares(findings: Findings) -> Floats:
     times = findings.change.head * findings.grid.head.calls
-    return np.asarray(times / (np.nansum(times) or 1))
+    return times / (np.nansum(times) or 1)
 
 
 def _flagged_worst_first(findings: Findings) -> list[int]:
@@ -107,4 +107,4 @@ def _flagged_worst_first(findings: Findings) -> list[int]:
     flagged |= (gain.runs > 0) & (gain.outcome != BETTER)
     columns = np.flatnonzero(flagged)
     cost = np.fmax(ruling.contrast.change, gain.contrast.change)[columns]
-    return columns[np.argsort(-cost, kind="stable")].tolist()  # type: ignore[no-any-return]
+    return columns[np.argsort(-cost, kind="stable")].tolist()

@@ -55,15 +55,16 @@ class Ruling:
     @property
     def alarming(self) -> Bools:
         """Worse, or undecided and blatantly so."""
-        return np.asarray((self.outcome == WORSE) | ((self.outcome == UNSURE) & self.blatant))
+        return (self.outcome == WORSE) | ((self.outcome == UNSURE) & self.blatant)
 
 
 def rule(question: Question, budget: float) -> Ruling:
     before, after, threshold = question.before, question.after, question.threshold
     counts = [np.isfinite(costs).sum(axis=0) for costs in (before, after)]
-    runs = np.minimum(*counts)
+    runs: Ints = np.minimum(*counts)
     contrast = (within_runs if question.paired else between_runs)(before, after)
-    change, size = contrast.change, np.abs(contrast.change)
+    change = contrast.change
+    size: Floats = np.abs(change)
     evidence = np.where(np.isfinite(contrast.error), "runs", "single").astype(object)
     if question.samples:
         by_samples = between_samples(contrast, *question.samples)
@@ -186,4 +187,4 @@ def _more_runs(contrast: Contrast, threshold: Floats, runs: Ints, level: float) 
     with np.errstate(all="ignore"):
         wanted = np.where(size > threshold, size / z, (_UNCHANGED_BOUND * threshold - size) / 1.4)
         needed = np.ceil(runs * np.square(contrast.error / wanted))
-    return np.asarray(np.clip(np.fmax(needed, CONFIRMING_RUNS) - runs, 1, _MOST_RUNS_ADVISED))
+    return np.clip(np.fmax(needed, CONFIRMING_RUNS) - runs, 1, _MOST_RUNS_ADVISED)

@@ -60,8 +60,8 @@ class Api:
         return self._decoded(response, shape, lost=method == "POST")
 
     def pages(self, path: str, shape: type[T]) -> Iterator[T]:
-        """Only a `Link` header leads on, because Gitea answers every page number with everything."""
-        url, seen = self._root + path, set()
+        """Only a `Link` header leads on: Gitea answers every page number with everything."""
+        url, seen = self._root + path, set[str]()
         while url not in seen:
             if len(seen) == _MAX_PAGES:
                 raise ForgeError(f"the list at {path} has more than {_MAX_PAGES} pages")

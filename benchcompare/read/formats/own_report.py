@@ -10,7 +10,7 @@ from benchcompare.settings import ReadOptions
 def read(document: Document, options: ReadOptions) -> None:
     if document.is_json:
         keys = document.fields.keys()
-        ours = "schema_version" in keys and keys & {"gate", "by_runs"}
+        ours = "schema_version" in keys and ("gate" in keys or "by_runs" in keys)
     else:
         ours = bool(document.table("kernel", "verdict", "ratio"))
     if ours:

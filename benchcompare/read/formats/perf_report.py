@@ -17,5 +17,6 @@ def read(document: Document, options: ReadOptions) -> None:
     if _NUMBERS.fullmatch(first) and providers and not _NUMBERS.fullmatch(header):
         raise document.error(
             "a table of numbers with no unit, as triton.testing.perf_report writes. Say what it "
-            f"holds: --key {quote(key)} --value {quote(','.join(providers))} --unit UNIT (ms, GB/s, TFLOPS, ...)"
+            f"holds: --key {quote(key)} --value {quote(','.join(providers))} "
+            "--unit UNIT (ms, GB/s, TFLOPS, ...)"
         )

@@ -21,9 +21,9 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
         return None
     import sqlite3
 
-    if document.path and (log := document.path.with_name(f"{document.path.name}-wal")).is_file():
-        if log.stat().st_size:
-            raise document.error(f"the profiler is still writing, or died: {log.name} is not empty")
+    log = document.path and document.path.with_name(f"{document.path.name}-wal")
+    if log and log.is_file() and log.stat().st_size:
+        raise document.error(f"the profiler is still writing, or died: {log.name} is not empty")
     checks = iter(range(10 + len(document.data) * _STEPS_PER_BYTE // _STEPS_PER_CHECK))
     with closing(sqlite3.connect(":memory:")) as database:
         database.set_progress_handler(lambda: next(checks, None) is None, _STEPS_PER_CHECK)

@@ -67,7 +67,10 @@ def _csv_results(table: Table) -> list[_Result]:
             time,
             row.get("name", ""),
             ok,
-            *(row.get(key) for key in ("machine", "kernel_type", "backend", "tag")),
+            row.get("machine"),
+            row.get("kernel_type"),
+            row.get("backend"),
+            row.get("tag"),
             {key: value for key, value in row.items() if key not in _NOT_SHAPE and value},
         )
         for row, time, ok in zip(records, table.numbers(_TIME).tolist(), flags, strict=True)
@@ -85,7 +88,7 @@ def _run(results: list[_Result], speedups: list[float | None]) -> Run:
         time = reading(result.mean_microseconds)
         # A name may be just the library's, the same on every row: then the shape is the name.
         named = result.name and len(shapes_named[result.name]) == 1
-        suite = (len(machines) > 1 and result.machine, len(backends) > 1 and result.backend)
+        suite = [result.machine] * (len(machines) > 1) + [result.backend] * (len(backends) > 1)
         rows.append(
             Measurement(
                 result.name if named else shape,
