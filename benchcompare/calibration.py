@@ -20,8 +20,9 @@ from benchcompare.read.sides import SideInput, SideReader
 from benchcompare.result import Note, Report, frame_of
 from benchcompare.settings import Options
 from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median, ranked
-from benchcompare.stats.significance import FALSE_ALARM_BUDGET, critical
+from benchcompare.stats.significance import FALSE_ALARM_BUDGET
 from benchcompare.stats.steps import segment
+from benchcompare.stats.student import critical
 from benchcompare.verdicts.limits import limits_for
 from benchcompare.verdicts.ruling import Question, rule
 

@@ -62,6 +62,7 @@ def compare(
     described_by = load_context(context)
     grid = tabulate(head_runs, base_runs, settings, past, described_by.requested)
     identical = base_runs is not None and _contents(base_runs) == _contents(head_runs)
+    del head_runs, base_runs, past  # the grid has their numbers, and large suites need the room
     return conclude(
         assess(grid, settings), Background(settings, described_by, reader.notes, identical)
     )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from benchcompare import phrases
-from benchcompare.model import Bools, Build, Floats
+from benchcompare.model import Bools, Build
 from benchcompare.result import Gate, Reason, Rule, Totals
 from benchcompare.settings import DEFAULT_RULES, Settings
 from benchcompare.verdicts.findings import Findings
@@ -96,8 +96,8 @@ def _reasons(
             yield Reason(rule, f"{subject} cancelled: {phrases.listed(cancelled)}.")
         if not (columns := [column for column in columns if column not in builds]):
             return
-    ratio: Floats = findings.change.head / findings.change.base
-    order, detail = findings.change.ruling.contrast.change, lambda c: phrases.change(ratio[c])
+    ratio = findings.change.head / findings.change.base
+    order, detail = findings.change.ruling.contrast.change, lambda c: phrases.change(ratio.item(c))
     speedup, old = findings.payoffs.speedup, findings.base_payoffs
     if rule in ("backfired", "no_gain") or not findings.grid.base:
         order, detail = -speedup, lambda c: phrases.factor(speedup[c])

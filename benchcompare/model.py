@@ -92,6 +92,11 @@ class Side:
     calls: Floats  # by kernel, mean over runs; NaN unless profiled
     runs: dict[str, list[Run]]  # suite -> the run behind each row, without its sheets
 
+    @property
+    def reported(self) -> Bools:
+        """By kernel: is it in any run?"""
+        return np.asarray(self.present.any(axis=0))
+
 
 @dataclass(frozen=True)
 class Grid:

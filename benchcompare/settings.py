@@ -110,7 +110,7 @@ def resolve(*layers: Options) -> Settings:
             # Only report: drop the limits that earlier layers set, and keep this layer's own.
             for limit in ("min_geomean", "max_speedup_drop", "max_total"):
                 if limit not in layer:
-                    options.pop(limit, None)
+                    options.pop(limit, None)  # type: ignore[misc]
     active = tuple(rule for rule in RULES if rule in rules)
     threshold = parse_percent(options.get("threshold", 5), "threshold")
     if not 0 < options.get("min_geomean", 1) < float("inf"):

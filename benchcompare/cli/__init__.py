@@ -24,6 +24,8 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = sys.argv[1:]
     name = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "compare"
+    if name != "measure":  # whose commands must get the user's environment untouched
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads only slow the start
     try:
         command = import_module(f"{__name__}.{name}").command
         program = "benchcompare" if name == "compare" else f"benchcompare {name}"
@@ -45,6 +47,7 @@ def main() -> NoReturn:
         if os.environ.get("BENCHCOMPARE_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
         status = _fail(f"unexpected {error!r}; BENCHCOMPARE_DEBUG=1 shows where, for a bug report")
+    gc.freeze()  # spares a last, useless collection
     sys.exit(status)
 
 

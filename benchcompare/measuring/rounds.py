@@ -193,4 +193,4 @@ class Session:
 
 
 def _kernels_measured(grid: Grid) -> int:
-    return sum(int(side.present.any(axis=0).sum()) for side in (grid.base, grid.head) if side)
+    return sum(int(side.reported.sum()) for side in (grid.base, grid.head) if side)

@@ -15,6 +15,11 @@ _OLD_IDENTIFIER = re.compile(
 )
 
 
+def may_have_fields(name: str) -> bool:
+    """A quick test, to spare large suites the patterns: a name has three triples."""
+    return name.count("x") >= 6
+
+
 def fields_of(name: str) -> dict[str, str]:
     match = _NAME.match(name) or _OLD_IDENTIFIER.match(name)
     return match.groupdict() if match else {}

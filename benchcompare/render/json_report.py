@@ -11,16 +11,19 @@ from benchcompare.result import Report, Result
 
 def render(result: Report) -> str:
     """A line for each top-level field and for each item of its lists, which suits diff and grep."""
-    encode = msgspec.json.Encoder().encode
-    fields = []
+    encoder, text = msgspec.json.Encoder(), bytearray(b"{")
     for name, value in msgspec.structs.asdict(result).items():
+        text += b'\n  "%b": ' % name.encode()
         if isinstance(value, list) and value:
-            text = b"[\n    " + b",\n    ".join(map(encode, value)) + b"\n  ]"
+            for index, item in enumerate(value):
+                text += b",\n    " if index else b"[\n    "
+                encoder.encode_into(item, text, -1)
+            text += b"\n  ],"
         else:
-            text = msgspec.json.format(encode(value), indent=0)
-        fields.append(b'  "%b": %b' % (name.encode(), text))
+            text += msgspec.json.format(encoder.encode(value), indent=0) + b","
+    text[-1:] = b"\n}\n"
     # `##[` anywhere in a log line is a command to GitHub's runner.
-    return (b"{\n" + b",\n".join(fields) + b"\n}\n").replace(b"##[", b"#\\u0023[").decode()
+    return text.decode().replace("##[", "#\\u0023[")
 
 
 def schema() -> dict[str, Any]:

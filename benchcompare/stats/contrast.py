@@ -8,6 +8,7 @@ import numpy as np
 
 from benchcompare.model import Bools, Floats, Ints, Values
 from benchcompare.stats.levels import NOISE_FLOOR, level, without_spikes
+from benchcompare.stats.student import digamma, trigamma
 
 MAX_PRIOR_DF = 4.0
 MIN_PRIOR_DF = 0.5
@@ -78,15 +79,13 @@ def _moderated(squares: Floats, df: Floats) -> tuple[Floats, Floats]:
     variance = np.full(len(df), np.nan)
     if not known.any():
         return variance, variance
-    from scipy.special import digamma, zeta
 
     half = df[known] / 2
     own = np.maximum(squares[known] / df[known], NOISE_FLOOR**2)
     logs = np.log(own) - digamma(half) + np.log(half)
-    halves, counts = np.unique(half, return_counts=True)
-    scatter = logs.var() - np.average(zeta(2, halves), weights=counts)
+    scatter = logs.var() - trigamma(half).mean()
     candidates = np.linspace(MAX_PRIOR_DF, MIN_PRIOR_DF, 64)
-    prior_df = float(np.interp(scatter, zeta(2, candidates / 2), candidates))
+    prior_df = float(np.interp(scatter, trigamma(candidates / 2), candidates))
     prior = np.exp(logs.mean() + digamma(prior_df / 2) - np.log(prior_df / 2))
     prior_df *= (len(own) - 1) / (len(own) + 3)  # a few kernels say little about each other
     variance[known] = (df[known] * own + prior_df * prior) / (df[known] + prior_df)

@@ -39,6 +39,12 @@ def median(values: Floats) -> Floats:
     return (ranked(ordered, (count - 1) // 2) + ranked(ordered, count // 2)) / 2
 
 
+def middle(values: Floats) -> float:
+    """The median of a few finite values, without the overhead of `np.median`."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
 def without_spikes(*sides: Floats) -> list[Bools]:
     """For each side, the runs to keep.
 
@@ -48,19 +54,20 @@ def without_spikes(*sides: Floats) -> list[Bools]:
     present = [np.isfinite(costs) for costs in sides]
     if max(map(len, sides)) < 3:
         return present
-    ceilings, excesses = [], []
+    ceilings, medians, excesses = [], [], []
     for costs, there in zip(sides, present, strict=True):
         ordered, count = np.sort(costs, axis=0), there.sum(axis=0)
         ceilings.append(ranked(ordered, count // 2))
-        middle = (count - 1) // 2
-        excess = np.abs(ordered - ranked(ordered, middle))
-        np.put_along_axis(excess, np.maximum(middle, 0)[None], np.nan, axis=0)
+        lower = ranked(ordered, rank := (count - 1) // 2)
+        medians.append((lower + ceilings[-1]) / 2)
+        excess = np.abs(ordered - lower)
+        np.put_along_axis(excess, np.maximum(rank, 0)[None], np.nan, axis=0)
         excesses.append(excess)
     own = MAD_TO_SD * median(np.concatenate(excesses))
     if np.isnan(own).all():
         return present
-    scale = np.fmax(own, max(float(np.median(own[np.isfinite(own)])), NOISE_FLOOR))
+    scale = np.fmax(own, max(middle(own[np.isfinite(own)]), NOISE_FLOOR))
     return [
-        there & ((costs <= ceiling) | (costs - median(costs) <= SPIKE_SDS * scale))
-        for costs, there, ceiling in zip(sides, present, ceilings, strict=True)
+        there & ((costs <= ceiling) | (costs - typical <= SPIKE_SDS * scale))
+        for costs, there, ceiling, typical in zip(sides, present, ceilings, medians, strict=True)
     ]

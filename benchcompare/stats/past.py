@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from benchcompare.model import Floats
 from benchcompare.stats.levels import NOISE_FLOOR, ranked
@@ -59,13 +58,14 @@ def _reach(strays: Floats, level: Floats, noise: Floats, threshold: Floats) -> F
     its own past to show it. So spikes are also shared among neighbours in duration, where that
     leaves smaller slowdowns detectable.
     """
+    from scipy.ndimage import maximum_filter1d
+
     order = np.argsort(level, kind="stable")
     spikes = np.where(strays > _SPIKE_SDS * noise, strays, 0)[:, order]
     options = []
     for half in {min(int(share * len(level)), _MAX_NEIGHBOURS) // 2 for share in _NEIGHBOURHOODS}:
         nearby = np.empty_like(spikes)
-        padded = np.pad(spikes, ((0, 0), (half, half)))
-        nearby[:, order] = sliding_window_view(padded, 2 * half + 1, axis=1).max(axis=2)
+        nearby[:, order] = maximum_filter1d(spikes, 2 * half + 1, axis=1)
         bound = np.maximum(np.maximum(nearby, strays), _ORDINARY_SDS * noise)
         runner_up, worst = np.sort(bound, axis=0)[-2:]
         by_the_others = np.where(bound >= worst, runner_up, worst)

@@ -8,6 +8,7 @@ import numpy as np
 
 from benchcompare.model import Bools, Floats
 from benchcompare.stats.contrast import Contrast
+from benchcompare.stats.student import critical, tail
 
 # The chance that an unchanged suite gets any false regression, if noise were normal. Real
 # noise has heavier tails; docs/method.md has the measured rates.
@@ -29,24 +30,14 @@ def significance(
     contrast: Contrast, threshold: Floats, budget: float = FALSE_ALARM_BUDGET
 ) -> Significance:
     known = np.isfinite(contrast.error) & np.isfinite(contrast.change)
-    margin, tail = np.full((2, len(known)), np.nan)
+    margin, chance = np.full((2, len(known)), np.nan)
     level = _TAIL_95
     if known.any():
-        from scipy.special import stdtr
-
         error, df = contrast.error[known], contrast.df[known]
         margin[known] = critical(df) * error
-        tail[known] = stdtr(df, -np.abs(contrast.change[known]) / error)
-        level = shared_level(stdtr(df, -threshold[known] / error), budget)
-    return Significance(margin, 2 * tail, tail < level, level)
-
-
-def critical(df: Floats, tail: float = _TAIL_95) -> Floats:
-    """The t statistic that noise exceeds with chance `tail`."""
-    from scipy.special import stdtrit
-
-    distinct, index = np.unique(df.round(2), return_inverse=True)  # the inverse is slow
-    return -stdtrit(distinct, tail)[index]
+        chance[known] = tail(df, np.abs(contrast.change[known]) / error)
+        level = shared_level(tail(df, threshold[known] / error), budget)
+    return Significance(margin, np.minimum(2 * chance, 1), chance < level, level)
 
 
 def shared_level(crossing: Floats, budget: float) -> float:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchcompare.model import Bools, Floats
-from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median
+from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median, middle
 
 MIN_RUNS = 3  # at a level, before it counts as lasting
 _CHANCE_PER_SERIES = 0.02  # of a cut in a series that is flat
@@ -54,21 +54,16 @@ def _may_step(costs: Floats, threshold: Floats) -> Bools:
     if not present.all():
         costs = np.take_along_axis(costs, np.argsort(~present, axis=0, kind="stable"), axis=0)
     first, second, third = costs[:-2], costs[1:-1], costs[2:]
-    middle = np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third))
-    span = np.fmax.reduce(middle) - np.fmin.reduce(middle)
+    of_three = np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third))
+    span = np.fmax.reduce(of_three) - np.fmin.reduce(of_three)
     return (span > threshold) & (present.sum(axis=0) >= 2 * MIN_RUNS)
-
-
-def _middle(values: Floats) -> float:
-    ordered = np.sort(values)
-    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
 
 
 class _Series:
     def __init__(self, costs: Floats, threshold: float) -> None:
         self.costs = costs
         self.threshold = threshold
-        self.noise = max(MAD_TO_SD * _middle(np.abs(np.diff(costs))) / math.sqrt(2), NOISE_FLOOR)
+        self.noise = max(MAD_TO_SD * middle(np.abs(np.diff(costs))) / math.sqrt(2), NOISE_FLOOR)
         # Pull spikes back toward their neighbours, so that they do not attract a cut.
         padded = np.concatenate([costs[4:2:-1], costs, costs[-4:-6:-1]])
         local = np.sort([padded[shift : shift + len(costs)] for shift in range(5)], axis=0)[2]
@@ -76,7 +71,7 @@ class _Series:
         self.sums = np.concatenate([[0], np.cumsum(self.calm - self.calm[0])])
 
     def level(self, start: int, stop: int) -> float:
-        return _middle(self.costs[start:stop])
+        return middle(self.costs[start:stop])
 
     def edges(self) -> list[int]:
         """Where stretches begin, and the end of the last one."""
@@ -142,7 +137,7 @@ class _Series:
     def _doubt(self, start: int, cut: int, stop: int) -> float:
         """The chance that shuffled runs would be split as cleanly at this one place."""
         before, after = self.costs[start:cut], self.costs[cut:stop]
-        old, new = _middle(before), _middle(after)
+        old, new = middle(before), middle(after)
         if abs(new - old) <= _SMALLEST_CUT * self.threshold:
             return 1.0
         if new < old:

@@ -97,7 +97,7 @@ def creep(timeline: Timeline) -> list[Creep]:
     runs = np.isfinite(timeline.costs).sum(axis=0)
     grid = timeline.grid
     return [
-        Creep(grid.suites[c], grid.kernels[c], timeline.ratio(c, lost[c]), int(runs[c]))
+        Creep(grid.suites[c], grid.kernels[c], timeline.ratio(c, float(lost[c])), int(runs[c]))
         for c in columns[np.argsort(-lost[columns], kind="stable")].tolist()
         if _rises(without_steps[:, c])
     ]

@@ -11,7 +11,7 @@ import numpy as np
 from benchcompare import phrases
 from benchcompare.errors import SettingsError
 from benchcompare.model import Bools, Build, Context, Grid
-from benchcompare.read.ck_names import fields_of
+from benchcompare.read.ck_names import fields_of, may_have_fields
 from benchcompare.result import Note
 
 _WORD_END = re.compile(r"[^a-z0-9]|$")
@@ -24,11 +24,12 @@ def attributes_of(grid: Grid, context: Context) -> dict[int, dict[str, str]]:
     for entry in context.unnamed:
         by_tile[entry.get("tile", "")].append(entry)
     found = dict(grid.attributes)
-    for column, kernel in enumerate(grid.kernels):
+    described = context.attributes or context.unnamed
+    names = enumerate(grid.kernels)
+    columns = (column for column, name in names if described or may_have_fields(name))
+    for column in {*columns, *found}:
         own = found.get(column, {})
-        name = own.get("name") or kernel
-        if "x" not in name and not context.attributes:
-            continue
+        name = own.get("name") or grid.kernels[column]
         short = name.partition(" ")[0]  # without the problem size
         fields = fields_of(name) | context.attributes.get(name, context.attributes.get(short, {}))
         if by_tile and (tile := _TILE.search(short)):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from difflib import get_close_matches
+from shlex import quote
 
 import numpy as np
 
 from benchcompare import phrases
 from benchcompare.result import Note, Source
 from benchcompare.settings import Settings
+from benchcompare.stats.levels import middle
 from benchcompare.verdicts.findings import Findings
 from benchcompare.verdicts.reasons import baseline_change
 from benchcompare.verdicts.ruling import CONFIRMING_RUNS
@@ -77,8 +78,8 @@ def _unconfirmed(findings: Findings) -> Iterator[Note]:
 def _baselines_moved(findings: Findings) -> Iterator[Note]:
     moved = baseline_change(findings)
     moved = moved[np.isfinite(moved)]
-    threshold = math.log1p(float(np.median(findings.limits.threshold)))
-    if len(moved) >= 2 and abs(typical := float(np.median(moved))) > threshold:
+    threshold = math.log1p(middle(findings.limits.threshold))
+    if len(moved) >= 2 and abs(typical := middle(moved)) > threshold:
         yield Note(
             "baselines_moved",
             f"The untouched baselines moved too ({phrases.change(math.exp(typical))} at the "
@@ -100,14 +101,16 @@ def _renames(findings: Findings) -> Iterator[Note]:
     grid, presence = findings.grid, findings.presence
     gone = grid.kernels[presence.missing & ~findings.limits.may_be_missing][:_RENAME_CANDIDATES]
     new = grid.kernels[presence.added & ~presence.worked_in_base][:_RENAME_CANDIDATES].tolist()
+    if not new or not len(gone):
+        return
+    from difflib import get_close_matches
+
     pairs = []
-    for name in gone[:10] if new else ():
+    for name in gone[:10]:
         short = {candidate[:200]: candidate for candidate in new if candidate != name}
         if close := get_close_matches(name[:200], short, 1, _RENAME_SIMILARITY):
             pairs.append(f"{name}={short[close[0]]}")
             new.remove(short[close[0]])
     if pairs:
-        from shlex import quote
-
         options = " ".join(f"--rename {quote(pair)}" for pair in pairs)
         yield Note("likely_rename", f"If kernels were renamed, match them with: {options}")

@@ -40,7 +40,7 @@ def judge_payoffs(grid: Grid, side: Side, limits: Limits, budget: float) -> Payo
     )
     ruling = rule(question, budget)
     payoff = _PAYOFFS[ruling.outcome]
-    untouched: Bools = side.paired.any(axis=0) & ~side.recommended.any(axis=0)
+    untouched = np.asarray(side.paired.any(axis=0) & ~side.recommended.any(axis=0))
     untouched[list(side.failures)] = False
     payoff[untouched] = "not_recommended"
     implausible = np.fmin.reduce(question.after - question.before) < -IMPLAUSIBLE

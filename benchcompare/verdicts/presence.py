@@ -26,13 +26,13 @@ class Presence:
 
 def presence(grid: Grid) -> Presence:
     head, base = grid.head, grid.base
-    in_head: Bools = head.present.any(axis=0)
+    in_head = head.reported
     reasons, notes = dict(head.failures), []
     added: Bools = np.zeros(len(in_head), bool)
     worked: Bools = np.zeros(len(in_head), bool)
     if base:
         _require_common_kernels(grid, base)
-        worked = np.isfinite(base.values).any(axis=0)
+        worked = np.isfinite(np.fmin.reduce(base.values))
         for suite, columns in grid.suite_columns.items():
             notes += _find_dropouts(suite, columns, base, head, reasons)
             for run in head.runs[suite]:
@@ -57,7 +57,7 @@ def presence(grid: Grid) -> Presence:
 
 
 def _require_common_kernels(grid: Grid, base: Side) -> None:
-    in_base, in_head = base.present.any(axis=0), grid.head.present.any(axis=0)
+    in_base, in_head = base.reported, grid.head.reported
     if not (in_base & in_head).any():
         labels = grid.labels
         raise InputError(

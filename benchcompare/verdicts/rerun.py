@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from benchcompare.model import Bools, Grid
 from benchcompare.result import Rerun
+from benchcompare.stats.levels import middle
 from benchcompare.verdicts.findings import Findings
 from benchcompare.verdicts.presence import WHOLE_RUN_SHARE
 
@@ -22,12 +24,12 @@ def advise(findings: Findings) -> Rerun | None:
     if not wanted.any():
         return None
     names = names_to_rerun(findings.grid, wanted)
-    return Rerun(names, int(np.ceil(np.median(more[wanted]))), anchored_regex(names))
+    return Rerun(names, math.ceil(middle(more[wanted])), anchored_regex(names))
 
 
 def names_to_rerun(grid: Grid, wanted: Bools) -> list[str]:
     """Nearly all of a suite becomes all of it, or the rest would be taken to have crashed."""
-    measured: Bools = grid.head.present.any(axis=0)
+    measured = grid.head.reported
     names = set(grid.kernels[wanted])
     while True:
         chosen = (

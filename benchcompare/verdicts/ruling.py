@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +10,15 @@ import numpy as np
 from benchcompare.model import Bools, Floats, Ints, Objects, Values
 from benchcompare.stats.contrast import Contrast, between_runs, between_samples, within_runs
 from benchcompare.stats.past import MAX_PAST_RUNS, MIN_PAST_RUNS, Past, learn
-from benchcompare.stats.significance import critical, significance
+from benchcompare.stats.significance import significance
+from benchcompare.stats.student import critical
 
 NOTHING, SAME, WORSE, BETTER, UNSURE = range(5)
 
 CONFIRMING_RUNS = 4  # a side; with fewer, two spikes in a row pass for a regression
-IMPLAUSIBLE = np.log(50)
-BLATANT = np.log(1.2)  # every run against every run
-_BLATANT_ALONE = np.log(2)
+IMPLAUSIBLE = math.log(50)
+BLATANT = math.log(1.2)  # every run against every run
+_BLATANT_ALONE = math.log(2)
 _UNCHANGED_BOUND = 1.8  # thresholds, which a change must be 90% sure to stay within
 _MOST_RUNS_ADVISED = 30
 _EPSILON = 1e-12  # so that exactly 5% is not "more than 5%" by a rounding error
@@ -63,8 +65,7 @@ def rule(question: Question, budget: float) -> Ruling:
     counts = [np.isfinite(costs).sum(axis=0) for costs in (before, after)]
     runs: Ints = np.minimum(*counts)
     contrast = (within_runs if question.paired else between_runs)(before, after)
-    change = contrast.change
-    size: Floats = np.abs(change)
+    change, size = contrast.change, np.abs(contrast.change)
     evidence = np.where(np.isfinite(contrast.error), "runs", "single").astype(object)
     if question.samples:
         by_samples = between_samples(contrast, *question.samples)
@@ -88,7 +89,7 @@ def rule(question: Question, budget: float) -> Ruling:
     )
     evidence[runs == 0] = None
     least = np.fmin.reduce(after) - np.fmax.reduce(before)
-    blatant = crossed & (least > np.where(runs >= 2, BLATANT, _BLATANT_ALONE) - _EPSILON)
+    blatant = crossed & (least > np.where(runs >= 2, BLATANT, _BLATANT_ALONE - _EPSILON))
     unconfirmed = (outcome == WORSE) & ((evidence == "single") | (evidence == "samples"))
     return Ruling(
         question,
