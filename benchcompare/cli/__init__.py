@@ -21,7 +21,9 @@ ERROR = 2  # 1 always means that the gate failed
 def main() -> NoReturn:
     use_utf8()
     gc.set_threshold(200_000, 100, 100)  # large suites make millions of objects, and no cycles
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in ("SIGTERM", "SIGHUP"):  # clean up as for Ctrl-C, unless nohup says to ignore it
+        if hasattr(signal, stop) and signal.getsignal(getattr(signal, stop)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, stop), signal.default_int_handler)
     arguments = sys.argv[1:]
     name = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "compare"
     if name != "measure":  # whose commands must get the user's environment untouched

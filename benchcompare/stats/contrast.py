@@ -60,7 +60,9 @@ def between_samples(change: Contrast, before: Values, after: Values) -> Contrast
     parts, weights = [], []
     for side in (before, after):
         assert side.spread is not None and side.count is not None
-        count = np.where(side.count > 1, side.count, np.nan)
+        count = np.where(
+            (side.count > 1) & np.isfinite(side.spread), np.minimum(side.count, 1e12), np.nan
+        )
         parts.append(np.square(np.clip(side.spread, NOISE_FLOOR, 1e3)) / count)
         weights.append(parts[-1] ** 2 / (count - 1))
     variance = parts[0] + parts[1]

@@ -90,7 +90,7 @@ def _undecided(ruling: Ruling, runs: str, prefix: str = "") -> Iterator[tuple[in
         if math.isnan(more):
             yield column, f"{prefix}within the rounding of the source; record more digits"
             continue
-        why = f"noise is ±{phrases.percent(margin)}"
+        why = f"noise is ±{phrases.percent(margin)}" if margin < 10 else "noise is very large"
         if evidence == "history":
             why = "its history has noise or spikes this large"
         step = f"about {more:.0f} more {runs if more > 1 else runs.replace('runs', 'run')}"
