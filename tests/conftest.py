@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 QUIET = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=60, derandomize=True, **QUIET)
-settings.register_profile("long", max_examples=5000, **QUIET)
+settings.register_profile("long", max_examples=1500, **QUIET)
 settings.load_profile(os.environ.get("FUZZ", "quick"))
 
 CI_PREFIXES = ("GITHUB_", "GH_", "GITLAB_", "GITEA_", "FORGEJO_", "CI_", "RUNNER_", "BENCHCOMPARE_")

@@ -178,13 +178,13 @@ class Session:
         return assess(grid, self._settings, plan.BUDGET_PER_LOOK)
 
     def _conclude(self, findings: Findings, rounds: int, stopped: Stopped) -> Result:
-        notes = self._reader.notes + self._notes
+        notes, undecided = self._reader.notes + self._notes, plan.undecided(findings)
         if stopped != "settled":
-            left = counted(int(plan.undecided(findings).sum()), "kernel")
+            left = counted(int(undecided.sum()), "kernel")
             limit = "--budget" if stopped == "budget" else "--max-rounds"
             notes.append(Note("stopped_early", f"{limit} ran out with {left} not settled.", True))
         background = Background(self._settings, self._context, notes)
-        result = conclude(findings, background, plan.slower_in_every_round(findings))
+        result = conclude(findings, background, undecided & plan.slower_in_every_round(findings))
         whole = _kernels_measured(findings.grid)
         result.cost = Cost(
             rounds, self._measurements, _FIXED_RUNS * whole, self._measurements / whole, stopped

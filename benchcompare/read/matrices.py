@@ -59,8 +59,9 @@ def build_side(runs: Sequence[Placed], suite_columns: Mapping[str, slice], size:
         runs=origins,
     )
     for placed, suite_rows in zip(runs, rows_by_run, strict=True):
+        row_offset = suite_rows[suite_of] * size
         for sheet, columns in placed.pairs():
-            _fill(side, sheet, columns, suite_rows[suite_of] * size)
+            _fill(side, sheet, columns, row_offset)
     measured = np.maximum(np.isfinite(side.values).sum(axis=0), 1)
     return replace(side, calls=np.where(side.calls > 0, side.calls / measured, np.nan))
 

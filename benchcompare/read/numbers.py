@@ -35,9 +35,10 @@ def parse_number(cell: object, decimal: DecimalMark = ".") -> float:
 
 
 def last_digit(cells: Iterable[object]) -> float:
-    """The step to which a column was rounded, if its cells all have the same few decimals."""
-    decimals = {len(re.split("[.,]", f"{cell}.")[1].rstrip("0")) for cell in cells}
-    return 10.0 ** -max(decimals) if 0 < max(decimals, default=0) <= 6 else 0.0
+    """The step to which a column was rounded, judged by its longest decimal part; else 0."""
+    decimals = [re.split("[.,]", f"{cell}.")[1] for cell in cells]
+    longest = max(map(len, decimals), default=0)
+    return 10.0**-longest if 0 < longest <= 6 and "".join(decimals).isdecimal() else 0.0
 
 
 def decimal_mark(cells: Iterable[object]) -> DecimalMark | str:

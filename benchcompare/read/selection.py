@@ -61,9 +61,9 @@ def latest(
     runs: list[Run], head: Sequence[Run], options: ReadOptions, notes: list[Note]
 ) -> list[Run]:
     """A store as a side: its last commits' runs, on head's machine if it has any."""
-    digests = {run.digest for run in head}
+    runs, digests = of_machine(runs, options.machine), {run.digest for run in head}
     runs = [run for run in runs if run.digest not in digests] or runs
-    if not (same := on_machine(of_machine(runs, options.machine), head, options.machine)):
+    if not (same := on_machine(runs, head, options.machine)):
         same = [run for run in runs if run.machine_name == runs[-1].machine_name]
         message = f"The stored runs are from {same[0].machine_name}; choose with --machine."
         notes.append(Note("store_machine", message, prominent=True))

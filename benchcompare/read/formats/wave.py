@@ -18,6 +18,7 @@ _TIME = "mean_microseconds"
 _NOT_SHAPE = frozenset(
     ("index", "tag", "name", "machine", "kernel_type", "backend", "ok", "vmfb_hash", "dims")
 ) | {_TIME, "arithmetic_intensity", "tflops", "tuning_config", "error_msg", "timestamp"}
+_ROWS_THAT_SHOW_ROUNDING = 20  # IREE's runner reports whole microseconds
 # Backends spell the same things differently.
 _SHAPE_KEYS = {"ta": "a", "tb": "b"}
 _FLOAT_TYPE = re.compile(r"^fp?(8|16|32|64)(e4m3fnuz)?$")
@@ -83,6 +84,8 @@ def _run(results: list[_Result], speedups: list[float | None]) -> Run:
     for result, shape in zip(results, shapes, strict=True):
         shapes_named[result.name].add(shape)
     machines, backends = {r.machine for r in results}, {r.backend for r in results}
+    times = [result.mean_microseconds or 0 for result in results]
+    rounded = len(times) >= _ROWS_THAT_SHOW_ROUNDING and all(time % 1 == 0 for time in times)
     rows = []
     for result, shape, speedup in zip(results, shapes, speedups, strict=True):
         time = reading(result.mean_microseconds)
@@ -98,6 +101,7 @@ def _run(results: list[_Result], speedups: list[float | None]) -> Run:
                 None if result.ok else "the benchmark reported ok = false",
                 # A speedup of 0 says that tuning found nothing; it is not a measurement.
                 Reading(time.value * speedup) if speedup and speedup > 0 else None,
+                resolution=1.0 if rounded else 0.0,
                 attributes=described(machine=result.machine, backend=result.backend, tag=result.tag)
                 | ({"kernel_type": result.kernel_type} if result.kernel_type else {}),
                 identity=shape,
