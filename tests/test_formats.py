@@ -459,6 +459,10 @@ class TestOtherTables:
         error(self.REPORT, "column Size", **options | {"key": "Size"})
         error(self.REPORT, "--better", **options | {"unit": "points"})
 
+    @pytest.mark.parametrize("size", ["4096", "4096.000000", '"4,096"', "4\u00a0096", "4.096E+03"])
+    def test_a_size_names_the_same_kernel_however_it_is_spelled(self, size):
+        assert list(read(f"N,t\n{size},1\n", key="N", value="t", unit="ms")) == ["N=4096"]
+
     def test_liger_has_times_and_memory(self):
         table = (
             "kernel_name,kernel_provider,kernel_operation_mode,metric_name,metric_unit,x_name,x_value,y_value_50,extra_benchmark_config_str,gpu_name\n"

@@ -14,8 +14,11 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+_SIZE = re.compile(
+    r"[1-9]\d{0,14}[.,]0+|[1-9]\d{0,2}((,\d{3}){1,4}|(\s\d{3}){1,4})|\d\.\d+[eE]\+0?\d"
+)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_BLANK_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2019](?=\d{3}(\D|$))")
+_BLANK_GROUPING = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(\D|$))")
 
 
 def parse_number(cell: object, decimal: DecimalMark = ".") -> float:
@@ -32,6 +35,16 @@ def parse_number(cell: object, decimal: DecimalMark = ".") -> float:
     if _GROUPED[decimal].fullmatch(text):
         text = text.replace("," if decimal == "." else ".", "")
     return float(text.replace(decimal, "."))
+
+
+def plain_size(cell: object) -> str:
+    """A size that is part of a kernel's name: `4096.000000` and `4,096` are both `4096`."""
+    text = str(cell)
+    if text.isdecimal() or not _SIZE.fullmatch(text):
+        return text
+    grouped = _GROUPED["."].fullmatch(text)
+    number = parse_number(text, "," if "," in text and not grouped else ".")
+    return f"{number:.0f}" if number.is_integer() else text
 
 
 def last_digit(cells: Iterable[object]) -> float:

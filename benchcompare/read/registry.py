@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -51,6 +52,8 @@ def read_document(document: Document, options: ReadOptions) -> list[Run]:
             if runs is not None:
                 note_read(document.path)
                 return _stamped(runs, document, name.replace("_", "-"))
+    if not document.is_json and re.search(rb'\n[\[{]\s*[{"]', document.data[:4096]):
+        raise UnknownFormatError(f"{document.name}: line 1: text before the JSON; remove it")
     raise UnknownFormatError(
         f"{document.name}: no benchmark results in a known format. A table needs the columns "
         "kernel and ns; for any other, name its columns with --key, --value and --unit"
@@ -77,6 +80,6 @@ def located_errors(document: Document) -> Iterator[None]:
 
 def _stamped(runs: list[Run], document: Document, format: str) -> list[Run]:
     if not any(sheet.kernels for run in runs for sheet in run.sheets):
-        raise EmptyResultsError(f"{document.name}: a {format} file with no results in it")
+        raise EmptyResultsError(f"{document.name}: no results in it (read as {format})")
     digest = hashlib.sha256(document.data).hexdigest()
     return [replace(run, source=document.name, format=format, digest=digest) for run in runs]

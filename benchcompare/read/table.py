@@ -25,8 +25,13 @@ _FLAGS = {
 
 
 def column_key(name: str) -> str:
-    """Column names match whatever their case and spacing."""
+    """`Baseline NS` as `baseline_ns`."""
     return re.sub(r"[\s_-]+", "_", name.strip().lower())
+
+
+def _letters(name: str) -> str:
+    """Column names match whatever their case and spacing."""
+    return column_key(name).replace("_", "")
 
 
 class Table:
@@ -45,13 +50,13 @@ class Table:
         self.header = [title.strip() for title in header]
         self.delimiter = delimiter
         self.lines_above = lines_above
-        self._keys = [column_key(title) for title in header]
+        self._keys = list(map(_letters, header))
         self._fetch = fetch
         self._place = place
         self._cells: dict[int, Sequence[Any]] = {}
 
     def has(self, column: str) -> bool:
-        return column_key(column) in self._keys
+        return _letters(column) in self._keys
 
     def load(self, *columns: str) -> None:
         """Fetch those of `columns` that exist."""
@@ -123,7 +128,7 @@ class Table:
         return InputError(f"{self.name}: {self._place(row)}: {cause}")
 
     def index(self, column: str) -> int:
-        key = column_key(column)
+        key = _letters(column)
         if self._keys.count(key) == 1:
             return self._keys.index(key)
         if self.header.count(column) == 1:
@@ -156,15 +161,15 @@ def records_table(name: str, records: Sequence[dict[str, Any]]) -> Table:
 
 def find_csv_table(name: str, data: bytes, columns: Sequence[str]) -> Table | None:
     """The table under the first line that has all of `columns`, whatever its separator."""
-    wanted = set(map(column_key, columns))
-    words = [key.split("_")[0] for key in wanted]
+    wanted = set(map(_letters, columns))
+    words = [column_key(column).split("_")[0][:3] for column in columns]
     for skip, raw in enumerate(data[:HEADER_WITHIN_BYTES].splitlines()):
         line = raw.decode(errors="replace")
         if not all(word in line.lower() for word in words):
             continue
         for delimiter in sorted(",;\t|", key=line.count, reverse=True):
             header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            if wanted <= set(map(column_key, header)):
+            if wanted <= set(map(_letters, header)):
                 body = CsvBody(name, data, skip + 1, delimiter, header)
                 return Table(name, header, body.columns, body.place, delimiter, skip + 1)
     return None
@@ -213,7 +218,7 @@ class CsvBody:
                     continue  # blank, or the header again where files were concatenated
                 elif len(row) >= width and not "".join(row[width:]).strip():
                     yield row + [""] * (len(header) - len(row))
-                elif not row[0].startswith("#"):
+                elif not row[0].startswith(("#", "```")):
                     hint = "; is the file truncated?" if len(row) < width else ""
                     raise csv.Error(f"{len(row)} fields under a header of {width}{hint}")
         except csv.Error as error:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from benchcompare.errors import SettingsError
 from benchcompare.model import Run
 from benchcompare.read.columns import natural_order
 from benchcompare.read.document import Document
 from benchcompare.read.measurements import Measurement, Reading, described, to_sheets
-from benchcompare.read.numbers import last_digit
+from benchcompare.read.numbers import last_digit, plain_size
 from benchcompare.read.table import Table, column_key
 from benchcompare.settings import ReadOptions
 
@@ -36,7 +34,7 @@ def measurements(table: Table, options: ReadOptions) -> list[Measurement]:
     """A row for each cell of each value column. `options.unit` may name a column of units."""
     unit = options.unit or ""
     table.load(*options.keys, *options.values, unit, "run")
-    keys = list(zip(*(map(_plain, table.text(key)) for key in options.keys), strict=True))
+    keys = list(zip(*(map(plain_size, table.text(key)) for key in options.keys), strict=True))
     names = [" ".join(filter(None, map(_labelled, options.keys, cells))) for cells in keys]
     if not all(names):
         raise table.error(names.index(""), "the key columns are blank")
@@ -66,11 +64,6 @@ def measurements(table: Table, options: ReadOptions) -> list[Measurement]:
             )
         ]
     return rows
-
-
-def _plain(cell: str) -> str:
-    """`256.000000` and `256` are the same size."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell) if cell.endswith("0") else cell
 
 
 def _labelled(key: str, cell: str) -> str:

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from benchcompare.model import Run
 from benchcompare.read.document import Document
 from benchcompare.read.measurements import Measurement, Reading, described, reading, to_sheets
+from benchcompare.read.numbers import plain_size
 from benchcompare.read.table import Table
 from benchcompare.result import Note
 from benchcompare.settings import ReadOptions
@@ -61,9 +62,9 @@ def _measurement(result: _Result) -> Measurement:
 
 
 def _name(kernel: str, problem: dict[str, Any]) -> str:
-    parts = [kernel, "x".join(str(problem.get(size, "?")) for size in "mnk")]
-    if str(problem.get("split_k") or 1) != "1":
-        parts.append(f"split_k={problem['split_k']}")
+    parts = [kernel, "x".join(plain_size(problem.get(size, "?")) for size in "mnk")]
+    if (split := plain_size(problem.get("split_k") or 1)) != "1":
+        parts.append(f"split_k={split}")
     if not re.match(r"gemm_\w+?_[rc]{3,4}_", kernel):  # such a name already gives these
         parts += (str(problem[key]) for key in _TYPES if problem.get(key))
     return " ".join(filter(None, parts))
@@ -93,7 +94,10 @@ def _script_results(table: Table) -> list[_Result]:
 def _full_benchmark(table: Table) -> Run:
     rows = []
     for row, ms in zip(table.records(), table.numbers("latency_ms").tolist(), strict=True):
-        wrong = row.get("verified", "").lower() in ("false", "0") or row.get("non_zero") == "0"
+        wrong = row.get("verified", "").lower() in ("false", "0") or row.get("non_zero") in (
+            "0",
+            "0.0",
+        )
         failure = "wrong output" if wrong else None
         rows.append(Measurement(_name(row["kernel"], row), Reading(ms), "ms", failure=failure))
     return Run(to_sheets(rows))

@@ -34,7 +34,9 @@ def _profile(document: Document, table: Table, *columns: str) -> Run:
         rows = rows.filter(compute.is_valid(rows[name])).unify_dictionaries()
         durations = compute.subtract(rows[end], rows[start]).cast(pa.int64(), safe=False)
     except pa.ArrowException as error:
-        raise document.error(f"not a whole kernel trace: {error}") from None
+        raise document.error(
+            f"a kernel trace needs whole rows, and timestamps in whole ns: {error}"
+        ) from None
     if durations.null_count or (rows.num_rows and compute.min(durations).as_py() < 0):
         bad = compute.fill_null(compute.less(durations, 0), True)
         raise table.error(compute.index(bad, True).as_py(), "the dispatch has no valid duration")
@@ -59,7 +61,10 @@ def _read_csv(document: Document, table: Table, types: dict[str, Any]) -> Any:
         csv.ReadOptions(
             skip_rows=table.lines_above, column_names=list(map(str, range(len(table.header))))
         ),
-        csv.ParseOptions(delimiter=table.delimiter),
+        csv.ParseOptions(
+            delimiter=table.delimiter,
+            invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
+        ),
         csv.ConvertOptions(
             column_types=types,
             include_columns=list(types),

@@ -23,7 +23,7 @@ _COLUMN = re.compile(rf"[\w.]-({_METRICS})\b", re.IGNORECASE)
 _KEY = re.compile(r"tritonbench_([^\[]+)\[x_(.*)-([^-]+)\]_(\w+)")
 _OLD_KEY = re.compile(rf"tritonbench_([^\[]+)\[x_(.*)-([^-]+)[-_]({_METRICS})\]")
 _RULE = re.compile(r"^ *-{3,}(?: +-{3,})+ *\r?$", re.MULTILINE)
-_SUMMARY_ROWS = ("average", "hashes")
+_NOT_INPUTS = ("average", "hashes", "total", "")
 
 
 class Cell(NamedTuple):
@@ -64,7 +64,7 @@ def measurements(cells: Iterable[Cell], baseline: str | None) -> Iterator[Measur
     )
     offered: dict[str, set[str]] = defaultdict(set)
     for cell in cells:
-        if cell.input not in _SUMMARY_ROWS:
+        if cell.input.lower() not in _NOT_INPUTS:
             inputs[cell.operator, cell.input][cell.backend][cell.metric.lower()] = cell.value
             offered[cell.operator].add(cell.metric.lower())
     backends = sorted({backend for row in inputs.values() for backend in row})
@@ -108,7 +108,8 @@ def _number(cell: Any) -> float | None:
         return float(str(cell).lower() == "true")
     try:
         text = str(cell).partition("(±")[0]
-        return parse_number(text, "," if "." not in text else ".")
+        # TritonBench never groups thousands, so a last comma is a spreadsheet's decimal mark.
+        return parse_number(text, "," if text.rfind(",") > text.rfind(".") else ".")
     except ValueError:
         return None
 
@@ -132,6 +133,7 @@ def _csv_cells(document: Document) -> Iterator[Cell]:
     title = re.search(rf"[;,\t] *\"?([\w.-]+-({_METRICS}))\b", start, re.IGNORECASE)
     if title and (table := document.table(title[1])):
         header = list(filter(None, table.header))
+        header.sort(key=lambda title: "-" in title)  # the input first
         table.load(*header)
         yield from _table_cells(header, zip(*map(table.text, header), strict=True))
 
@@ -155,7 +157,8 @@ def _console_cells(document: Document) -> Iterator[Cell]:
 def _aligned_rows(lines: list[str], rule: int, spans: list[tuple[int, int]]) -> list[list[str]]:
     rows = [[lines[rule - 1][start:stop].strip() for start, stop in spans]]
     for number in range(rule + 1, len(lines)):
-        line = lines[number]
+        if not (line := lines[number]).strip():
+            continue
         gaps = "".join(line[stop : stop + 2] for _, stop in spans) + line[spans[-1][1] :]
         cells = [line[start:stop].strip() for start, stop in spans]
         next_header = number + 1 < len(lines) and _RULE.fullmatch(lines[number + 1])

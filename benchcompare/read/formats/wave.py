@@ -11,6 +11,7 @@ from msgspec import Struct
 from benchcompare.model import Run
 from benchcompare.read.document import Document
 from benchcompare.read.measurements import Measurement, Reading, described, reading, to_sheets
+from benchcompare.read.numbers import plain_size
 from benchcompare.read.table import Table
 from benchcompare.settings import ReadOptions
 
@@ -116,7 +117,9 @@ def _shape(result: _Result) -> str:
     if isinstance(shape, list):
         shape = dict(zip(result.dims or map(str, range(len(shape))), shape, strict=False))
     fields = {
-        _SHAPE_KEYS.get(key.lower(), key.lower()): _FLOAT_TYPE.sub(r"f\1", str(value).lower())
+        _SHAPE_KEYS.get(key.lower(), key.lower()): _FLOAT_TYPE.sub(
+            r"f\1", plain_size(value).lower()
+        )
         for key, value in shape.items()
     }
     order = sorted(fields, key=lambda key: (not fields[key].isdigit(), key[:1] == "k", key))
