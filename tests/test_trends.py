@@ -47,6 +47,16 @@ def test_a_gap_hides_nothing_and_joins_the_event():
     assert [(event.run, event.regressed) for event in result.events] == [(30, 4)]
 
 
+def test_a_sharp_step_is_not_blamed_on_the_commit_next_to_it():
+    times = flat()
+    times[30:, :5] *= 1.2
+    times[31:, 5] *= 1.2
+    assert [(event.run, event.regressed) for event in trends(frame(times)).events] == [
+        (31, 1),
+        (30, 5),
+    ]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_rates_on_heavy_tailed_noise(seed):
     random = np.random.default_rng(seed)

@@ -101,7 +101,8 @@ class SideReader:
         """Files that the user did not name one by one, so bystanders may be among them."""
         for path in sorted(paths, key=lambda path: (natural_order(str(path)), path)):
             if path.is_dir():
-                yield from self._read_folder(path)
+                if path.resolve() not in map(Path.resolve, path.absolute().parents):  # a loop
+                    yield from self._read_folder(path)
                 continue
             must_read = path.suffix.lower() in _RESULT_SUFFIXES
             try:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -19,8 +21,9 @@ _CURVE_POINTS = 400
 _MARKERS = 150  # of each kind, on a curve
 _FLAGGED_ROWS = 12
 _DOTS = 40  # runs a side
-_NAME_LENGTH = 30
+_NAME_LENGTH = 28
 _ROW_INCHES = 0.23
+_SIGNATURE = re.compile(r"^void (.+)\([^()]*\)$")
 _LOOKS = {
     "regressed": ("X", "bad"),
     "backfired": ("X", "bad"),
@@ -43,7 +46,7 @@ class _Point(NamedTuple):
 
 
 def charts(result: Result, sections: Sequence[Section]) -> dict[str, Chart]:
-    names = Names((row.kernel for row in result.kernels), _NAME_LENGTH)
+    names = _labeller(result.kernels)
     band = math.log1p(result.threshold)
     changes = [
         _Point(row, row.verdict, cost(row), math.log((row.ratio_high or row.ratio) / row.ratio))
@@ -77,6 +80,15 @@ def charts(result: Result, sections: Sequence[Section]) -> dict[str, Chart]:
                 _runs(flagged, names, band), "r", "Every run of flagged kernels", caption
             )
     return found
+
+
+def _labeller(rows: list[Row]) -> Callable[[str], str]:
+    """A C++ kernel goes without its parameters, unless they are what tells it apart."""
+    bare = {row.kernel: _SIGNATURE.sub(r"\1", row.kernel) for row in rows}
+    uses = Counter(bare.values())
+    labels = {name: short if uses[short] == 1 else name for name, short in bare.items()}
+    shorten = Names(labels.values(), _NAME_LENGTH)
+    return lambda name: shorten(labels[name])
 
 
 def _caption(points: list[_Point]) -> str:
@@ -168,7 +180,7 @@ def _rows_axes(
     as_factor: bool,
     row: float = _ROW_INCHES,
 ) -> Axes:
-    left = 0.2 + 0.068 * min(max(map(len, names)), _NAME_LENGTH + 2)
+    left = 0.2 + 0.077 * min(max(map(len, names)), _NAME_LENGTH + 2)
     axes = new_axes(0.95 + row * len(names), left, top=0.35)
     axes.axvspan(-band, band, color=COLOURS["band"], linewidth=0)
     axes.axvline(0, color=COLOURS["soft"], linewidth=0.8)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from statistics import median
 from typing import NamedTuple
 
 from benchcompare import phrases
@@ -43,7 +44,7 @@ def facts(result: Trends) -> Iterator[tuple[str, str]]:
         f"{counted(result.kernels, 'kernel')}, {counted(result.runs, 'run')}; threshold {limit}",
     )
     for series in result.geomeans[:8]:
-        if last := series.values[-1]:
+        if last := median(filter(None, series.values[-3:])):
             yield (
                 "Geomean",
                 f"{phrases.change(last)} since the start {series.suite and 'in ' + series.suite}",

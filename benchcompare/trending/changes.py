@@ -11,7 +11,7 @@ import numpy as np
 from benchcompare import phrases
 from benchcompare.model import Bools, Floats
 from benchcompare.result import Gate, Note, Reason
-from benchcompare.stats.levels import median
+from benchcompare.stats.levels import median, middle
 from benchcompare.stats.steps import MIN_RUNS, rank_sum_chance
 from benchcompare.trending.result import ChangePoint, Creep, Event, Flaky
 from benchcompare.trending.timeline import Timeline, ends
@@ -31,6 +31,9 @@ def change_points(timeline: Timeline) -> list[ChangePoint]:
             sign = math.copysign(1, step.after - step.before)
             # Taken back if the level ever returned to within the threshold of the old one.
             left = (sign * (timeline.levels[step.run :, column] - step.before)).min()
+            now = middle(timeline.costs[measured[-MIN_RUNS:], column])
+            left = min(left, sign * (now - step.before))
+            edges = timeline.costs[[previous, step.run], column] - (step.before, step.after)
             points.append(
                 ChangePoint(
                     grid.suites[column],
@@ -46,6 +49,7 @@ def change_points(timeline: Timeline) -> list[ChangePoint]:
                     timeline.run(column, step.run).commit,
                     timeline.run_name(column, previous),
                     timeline.run_name(column, step.run),
+                    sharp=bool(np.abs(edges).max() < abs(step.after - step.before) / 5),
                     stands=bool(left > timeline.threshold[column] / 2),
                     muted=bool(timeline.muted[column]),
                 )
@@ -54,22 +58,15 @@ def change_points(timeline: Timeline) -> list[ChangePoint]:
 
 
 def events(points: list[ChangePoint]) -> list[Event]:
-    crowds = Counter((point.suite, point.run) for point in points)
+    crowds = Counter[tuple[str, str, int]](
+        (point.suite, point.verdict, point.run) for point in points
+    )
     example = {(point.suite, point.run): point for point in points}
     members: dict[tuple[int, str], list[int]] = defaultdict(list)
     leaders: dict[tuple[int, str], ChangePoint] = {}
     for index, point in enumerate(points):
-        # Noise may misplace a step by a run, and a gap by its whole length.
-        own = crowds[point.suite, point.run]
-        nearby = [
-            run
-            for run in range(point.previous_run, point.run + 2)
-            if crowds[point.suite, run]
-            >= (1 if point.previous_run < run < point.run else max(_CROWD, 2 * own))
-        ]
-        run = max(nearby, key=lambda run: crowds[point.suite, run], default=point.run)
-        leader = example[point.suite, run]
-        leaders.setdefault(key := (run, leader.commit), leader)
+        leader = example[point.suite, _likeliest_run(point, crowds)]
+        leaders.setdefault(key := (leader.run, leader.commit), leader)
         members[key].append(index)
     found = []
     for key, indexes in sorted(members.items(), reverse=True):
@@ -80,6 +77,19 @@ def events(points: list[ChangePoint]) -> list[Event]:
         names = leaders[key].previous_name, leaders[key].name
         found.append(Event(key[0], *names, regressed, len(indexes) - regressed, indexes))
     return found
+
+
+def _likeliest_run(point: ChangePoint, crowds: Counter[tuple[str, str, int]]) -> int:
+    """A gap may hide where a step fell, and noise may misplace it by a run."""
+
+    def crowd(run: int) -> int:
+        return crowds[point.suite, point.verdict, run]
+
+    runs = [point.run, *range(point.previous_run + 1, point.run)]
+    if not point.sharp:
+        large = max(_CROWD, 2 * crowd(point.run))
+        runs += (run for run in (point.previous_run, point.run + 1) if crowd(run) >= large)
+    return max(reversed(runs), key=crowd)
 
 
 def creep(timeline: Timeline) -> list[Creep]:

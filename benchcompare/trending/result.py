@@ -24,6 +24,7 @@ class ChangePoint(Struct):
     commit: str
     previous_name: str  # of the run: its short commit, else its label or file
     name: str
+    sharp: bool  # the runs on either side are plainly at their levels, so the range is sure
     stands: bool  # later runs have not taken it back
     muted: bool
 
@@ -85,7 +86,7 @@ class TrackRecord(Struct):
 
 class Series(Struct):
     suite: str
-    kernel: str  # empty for a suite's geomean, which is a cost relative to its first level
+    kernel: str  # empty for a suite's geomean, which is a cost relative to its first runs
     unit: str
     values: list[float | None]
     levels: list[float | None]

@@ -9,7 +9,7 @@ from pathlib import PurePath
 import numpy as np
 
 from benchcompare.model import Bools, Floats, Grid, Run
-from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median
+from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median, middle
 from benchcompare.stats.steps import MIN_RUNS, Step, segment
 from benchcompare.trending.result import ChangePoint, Creep, Flaky, Series
 
@@ -56,7 +56,8 @@ class Timeline:
         for suite, columns in self.grid.suite_columns.items():
             part = filled[: len(self.grid.head.runs[suite]), columns]
             if (measured := np.isfinite(part[0])).any():
-                values = np.exp(part[:, measured].mean(axis=1)).tolist()
+                means = part[:, measured].mean(axis=1)
+                values = np.exp(means - middle(means[:MIN_RUNS])).tolist()
                 found.append(Series(suite, "", "", values, [], []))
         return found
 

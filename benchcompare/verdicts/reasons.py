@@ -59,7 +59,7 @@ def _causes(findings: Findings) -> Iterator[tuple[int, str]]:
     old, new = findings.base_payoffs.speedup, findings.payoffs.speedup
     for column in np.flatnonzero(slower & np.isfinite(moved)).tolist():
         if math.isnan(old[column]) and math.isnan(new[column]):
-            yield column, "no recommendation is involved: the untouched kernel itself moved"
+            yield column, "the untouched baseline itself moved"
             continue
         share = moved[column] / change[column]
         baseline = f"the untouched baseline moved {phrases.change(math.exp(moved[column]))}"
@@ -90,7 +90,7 @@ def _undecided(ruling: Ruling, runs: str, prefix: str = "") -> Iterator[tuple[in
         if math.isnan(more):
             yield column, f"{prefix}within the rounding of the source; record more digits"
             continue
-        why = f"noise is ±{phrases.percent(margin)}" if margin < 10 else "noise is very large"
+        why = f"noise is ±{margin:.1%}" if margin < 10 else "noise is very large"
         if evidence == "history":
             why = "its history has noise or spikes this large"
         step = f"about {more:.0f} more {runs if more > 1 else runs.replace('runs', 'run')}"
