@@ -82,6 +82,10 @@ def test_noisy_but_slower_in_every_run_is_suspect():
     assert (result.kernels[0].verdict, rules(result)) == ("inconclusive", ["suspect"])
 
 
+def test_a_second_slow_head_run_does_not_turn_the_gate_green():
+    assert rules(compared({"k": 100}, [{"k": 136}, {"k": 146}])) == ["suspect"]
+
+
 def test_unequal_counts_and_constant_runs_are_an_ordinary_test():
     row = compared([{"k": 10000}] * 10, [{"k": 10001}] * 9).kernels[0]
     assert (row.verdict, row.base_runs, row.head_runs, row.head) == ("unchanged", 10, 9, 10001)

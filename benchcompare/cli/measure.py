@@ -62,7 +62,7 @@ def command(
     from benchcompare.config import load_settings
     from benchcompare.errors import CommandError, InputError
     from benchcompare.measuring.commands import Commands
-    from benchcompare.measuring.rounds import Limits, Session
+    from benchcompare.measuring.rounds import Allowance, Session
     from benchcompare.measuring.workspace import open_workspace
     from benchcompare.read.inputs import note_read
 
@@ -71,7 +71,7 @@ def command(
         raise click.UsageError("give --results once, or once for each side.")
     fixed = dict(zip(commands, map(Path, results * 2), strict=False))
     reports, typed = Reports("Result", format, output), shared.given(options)
-    limits, seconds = Limits.parse(max_rounds, budget and _timed(budget)), _seconds(timeout)
+    allowance, seconds = Allowance.parse(max_rounds, budget and _timed(budget)), _seconds(timeout)
     with reports.guarding_inputs():
         history, context = typed.pop("history", None), load_context(typed.pop("context", ()))
         session = Session(
@@ -85,7 +85,7 @@ def command(
             with showing_progress(plain_lines=True):
                 if workspace.resumed:
                     progress.report(f"resuming from {folder}; --restart starts over", lasting=True)
-                result = session.run(bench, limits)
+                result = session.run(bench, allowance)
         except CommandError as error:
             resume = f"Finished rounds are in {folder}; run the same command to resume."
             raise CommandError(f"{error}\n{resume}" if bench.latest else str(error)) from None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from benchcompare.model import Bools
-from benchcompare.stats.levels import MAD_TO_SD
+from benchcompare.stats.levels import MAD_TO_SD, middle
 from benchcompare.stats.significance import FALSE_ALARM_BUDGET
 from benchcompare.verdicts.findings import Findings
 from benchcompare.verdicts.ruling import (
@@ -58,6 +58,7 @@ def _undecided(ruling: Ruling, noise: float | None = None) -> Bools:
         _SOUGHT * threshold - 2 * noise, floor, _ALWAYS_RERUN * threshold
     )
     near = (change > _NEAR * threshold) & (change + ruling.likely_margin > threshold)
+    near |= (ruling.evidence == "history") & (change < -_ALWAYS_RERUN * threshold)
     same = (ruling.outcome == SAME) & np.where(first_look, doubtful, near)
     return same | _unsure(ruling) | _unconfirmed(ruling)
 
@@ -82,5 +83,5 @@ def _first_look_noise(ruling: Ruling) -> float:
     changes = changes[np.isfinite(changes)]
     if len(changes) < _SMALLEST_SUITE:
         return np.inf
-    scatter = MAD_TO_SD * float(np.median(np.abs(changes - np.median(changes))))
+    scatter = MAD_TO_SD * middle(np.abs(changes - middle(changes)))
     return scatter * (1 + 4 / len(changes))  # few kernels give a poor estimate

@@ -43,12 +43,12 @@ class Bench(Protocol):
 
 
 @dataclass(frozen=True)
-class Limits:
+class Allowance:
     max_rounds: int
     seconds: float
 
     @classmethod
-    def parse(cls, max_rounds: int, budget: str | float | None) -> Limits:
+    def parse(cls, max_rounds: int, budget: str | float | None) -> Allowance:
         if max_rounds < 1:
             raise SettingsError("max-rounds: give 1 or more")
         if isinstance(budget, str):
@@ -78,7 +78,7 @@ def measure(
     runners = dict(zip(("base", "head")[-len(given) :], given, strict=True))
     session = Session(load_settings(config, options), load_context(context), list(runners), history)
     return session.run(
-        lambda _, side, kernels: runners[side](kernels), Limits.parse(max_rounds, budget)
+        lambda _, side, kernels: runners[side](kernels), Allowance.parse(max_rounds, budget)
     )
 
 
@@ -95,10 +95,10 @@ class Session:
         if history is not None:  # a mistyped path must not cost a round
             SideReader(settings.reading).read(history, lambda runs: [], may_be_empty=True)
 
-    def run(self, bench: Bench, limits: Limits) -> Result:
+    def run(self, bench: Bench, allowance: Allowance) -> Result:
         start, wanted, findings = time.monotonic(), None, None
         stopped: Stopped = "max_rounds"
-        for round in range(1, limits.max_rounds + 1):
+        for round in range(1, allowance.max_rounds + 1):
             # Alternate who goes first, so that a machine warming up favours neither side.
             for side in list(self._runs)[:: 1 if round % 2 else -1]:
                 self._measure(bench, round, side, wanted)
@@ -109,7 +109,7 @@ class Session:
             if not undecided.any():
                 stopped = "settled"
                 break
-            if time.monotonic() - start >= limits.seconds:
+            if time.monotonic() - start >= allowance.seconds:
                 stopped = "budget"
                 break
             wanted = names_to_rerun(findings.grid, undecided)

@@ -62,11 +62,11 @@ def latest(
 ) -> list[Run]:
     """A store as a side: its last commits' runs, on head's machine if it has any."""
     runs, digests = of_machine(runs, options.machine), {run.digest for run in head}
-    runs = [run for run in runs if run.digest not in digests] or runs
     if not (same := on_machine(runs, head, options.machine)):
         same = [run for run in runs if run.machine_name == runs[-1].machine_name]
         message = f"The stored runs are from {same[0].machine_name}; choose with --machine."
         notes.append(Note("store_machine", message, prominent=True))
+    same = [run for run in same if run.digest not in digests] or same
     wanted = list(dict.fromkeys(run.commit or run.time for run in reversed(same)))[: options.last]
     return [run for run in same if (run.commit or run.time) in wanted]
 

@@ -68,6 +68,7 @@ def between_samples(change: Contrast, before: Values, after: Values) -> Contrast
     variance = parts[0] + parts[1]
     with np.errstate(all="ignore"):
         df = np.clip(variance**2 / (weights[0] + weights[1]), 1, 1000)
+    variance, df = _moderated(variance * df, np.nan_to_num(df))
     return Contrast(change.before, change.after, np.sqrt(variance), df)
 
 

@@ -133,7 +133,7 @@ def flaky(timeline: Timeline) -> list[Flaky]:
             grid.suites[c],
             grid.kernels[c],
             float(share[c]),
-            timeline.ratio(c, worst[c]),
+            timeline.ratio(c, worst.item(c)),
             int(runs[c]),
         )
         for c in sorted(columns.tolist(), key=lambda c: (-share[c], -abs(worst[c])))

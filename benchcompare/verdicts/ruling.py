@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from benchcompare.model import Bools, Floats, Ints, Objects, Values
 from benchcompare.stats.contrast import Contrast, between_runs, between_samples, within_runs
-from benchcompare.stats.past import MAX_PAST_RUNS, MIN_PAST_RUNS, Past, learn
-from benchcompare.stats.significance import significance
+from benchcompare.stats.lone_run import against_history, may_be_spike
+from benchcompare.stats.significance import Significance, significance
 from benchcompare.stats.student import critical
 
 NOTHING, SAME, WORSE, BETTER, UNSURE = range(5)
@@ -60,57 +61,73 @@ class Ruling:
         return (self.outcome == WORSE) | ((self.outcome == UNSURE) & self.blatant)
 
 
+class _Test(NamedTuple):
+    contrast: Contrast
+    evidence: Objects
+    significance: Significance
+    real: Bools  # more than noise, or there is no telling
+    beyond_past: Bools
+
+
 def rule(question: Question, budget: float) -> Ruling:
+    """`budget` is the whole suite's chance of a false alarm."""
     before, after, threshold = question.before, question.after, question.threshold
-    counts = [np.isfinite(costs).sum(axis=0) for costs in (before, after)]
-    runs: Ints = np.minimum(*counts)
-    contrast = (within_runs if question.paired else between_runs)(before, after)
-    change, size = contrast.change, np.abs(contrast.change)
-    evidence = np.where(np.isfinite(contrast.error), "runs", "single").astype(object)
-    if question.samples:
-        by_samples = between_samples(contrast, *question.samples)
-        sampled = (evidence == "single") & np.isfinite(by_samples.error)
-        contrast, evidence[sampled] = contrast.where(sampled, by_samples), "samples"
-    past, beyond_past = _against_history(question, contrast)
-    if past:
-        by_past = np.isfinite(past.level) & (counts[1] == 1) & (runs > 0)
-        contrast = contrast.where(by_past, _with_noise_of(past, contrast, counts))
-        evidence[by_past] = "history"
-    test = significance(contrast, threshold, budget)
-    real = (test.beyond_noise & _lone_run_stands_out(question, counts)) | (evidence == "single")
-    real = np.where(evidence == "history", beyond_past, real | beyond_past)
-    evidence[beyond_past & ~test.beyond_noise] = "history"
-    likely = _likely_margin(contrast)
+    runs_after = np.isfinite(after).sum(axis=0)
+    runs = np.minimum(np.isfinite(before).sum(axis=0), runs_after)
+    contrast, evidence, test, real, beyond_past = _test(question, runs_after, budget)
+    evidence[runs == 0] = None
+    size, likely = np.abs(contrast.change), _likely_margin(contrast)
     crossed, resolved = size > threshold + _EPSILON, size > question.rounding
     outcome = np.select(
         [runs == 0, crossed & real & resolved, crossed | _may_hide_change(question, size + likely)],
-        [NOTHING, np.where(change > 0, WORSE, BETTER), UNSURE],
+        [NOTHING, np.where(contrast.change > 0, WORSE, BETTER), UNSURE],
         SAME,
     )
-    evidence[runs == 0] = None
     least = np.fmin.reduce(after) - np.fmax.reduce(before)
-    blatant = crossed & (least > np.where(runs >= 2, BLATANT, _BLATANT_ALONE - _EPSILON))
+    far = np.where(runs_after >= 2, BLATANT, _BLATANT_ALONE - _EPSILON)
     unconfirmed = (outcome == WORSE) & ((evidence == "single") | (evidence == "samples"))
+    rerun = unconfirmed | ((outcome == UNSURE) & (resolved | ~crossed))
     return Ruling(
-        question,
-        contrast,
-        outcome,
-        evidence,
-        test.margin,
-        likely,
-        _no_rarer_than_past(test.p_value, past, change, evidence == "history"),
-        runs,
-        least,
-        np.fmax.reduce(after) - np.fmin.reduce(before),
-        blatant & (least > question.rounding),
-        beyond_past,
-        test.level,
-        np.where(
-            unconfirmed | ((outcome == UNSURE) & (resolved | ~crossed)),
-            _more_runs(contrast, threshold, runs, test.level),
-            np.nan,
-        ),
+        question=question,
+        contrast=contrast,
+        outcome=outcome,
+        evidence=evidence,
+        margin=test.margin,
+        likely_margin=likely,
+        p_value=test.p_value,
+        runs=runs,
+        least=least,
+        most=np.fmax.reduce(after) - np.fmin.reduce(before),
+        blatant=crossed & (least > np.maximum(far, question.rounding)),
+        beyond_past=beyond_past,
+        level=test.level,
+        more_runs=np.where(rerun, _more_runs(contrast, threshold, runs, test.level), np.nan),
     )
+
+
+def _test(question: Question, runs_after: Ints, budget: float) -> _Test:
+    """Take each kernel's noise from the best evidence that it has."""
+    before, after, threshold = question.before, question.after, question.threshold
+    contrast = (within_runs if question.paired else between_runs)(before, after)
+    evidence = np.where(np.isfinite(contrast.error), "runs", "single").astype(object)
+    if question.samples and (single := evidence == "single").any():
+        by_samples = between_samples(contrast, *question.samples)
+        sampled = single & np.isfinite(by_samples.error)
+        contrast, evidence[sampled] = contrast.where(sampled, by_samples), "samples"
+    past, lone = None, np.zeros(len(threshold), bool)
+    if question.history is not None:
+        past = against_history(question.history, before, after, contrast, threshold)
+        lone = past.known & (runs_after == 1)
+        contrast = contrast.where(lone, past.contrast)
+    test = significance(contrast, threshold, budget)
+    spike = may_be_spike(after, before, threshold) | may_be_spike(before, after, threshold)
+    real = (test.beyond_noise & ~spike) | (evidence == "single")
+    if past is None:
+        return _Test(contrast, evidence, test, real, lone)
+    evidence[lone | (past.beyond & ~real)] = "history"
+    p_value = np.where(lone, np.fmax(test.p_value, past.least_p_value), test.p_value)
+    real = past.beyond | (real & ~lone)
+    return _Test(contrast, evidence, replace(test, p_value=p_value), real, past.beyond)
 
 
 def _likely_margin(contrast: Contrast) -> Floats:
@@ -123,62 +140,13 @@ def _likely_margin(contrast: Contrast) -> Floats:
 def _may_hide_change(question: Question, bound: Floats) -> Bools:
     """Too noisy to call unchanged, or slow in too many runs for those to be spikes."""
     hidden = bound > _UNCHANGED_BOUND * question.threshold + _EPSILON
-    if len(question.after) < 3:
+    if max(len(question.before), len(question.after)) < 3:
         return hidden
     margin = np.maximum(question.threshold, BLATANT)
     for one, other in ((question.after, question.before), (question.before, question.after)):
         slow = (one > np.fmax.reduce(other) + margin).sum(axis=0)
         hidden |= (slow >= 2) & (3 * slow >= np.isfinite(one).sum(axis=0))
     return hidden
-
-
-def _against_history(question: Question, contrast: Contrast) -> tuple[Past | None, Bools]:
-    """Is every run after further from the kernel's level than its past runs have strayed?"""
-    if question.history is None:
-        return None, np.zeros(len(contrast.before), bool)
-    past = learn(_latest(np.concatenate([question.history, question.before])), question.threshold)
-    # A base outside the past's range may be a new level, so it is taken at its word.
-    usual = np.abs(contrast.before - past.level) <= past.reach
-    # But some kernels have lucky runs, and a return from one of those is no slowdown.
-    luck = -np.fmin.reduce(past.residuals[: -len(question.before)], initial=0)
-    start = np.where(
-        usual, past.level, np.fmax(contrast.before, np.fmin(contrast.before + 2 * luck, past.level))
-    )
-    worse = np.fmin.reduce(question.after) - start
-    better = np.fmin(past.level, contrast.before) - np.fmax.reduce(question.after)
-    has_past = np.isfinite(question.history).sum(axis=0) >= MIN_PAST_RUNS - 1
-    past.level[~has_past] = np.nan
-    return past, has_past & (np.where(contrast.change > 0, worse, better) > past.reach)
-
-
-def _latest(costs: Floats) -> Floats:
-    return costs[-MAX_PAST_RUNS:]
-
-
-def _with_noise_of(past: Past, contrast: Contrast, counts: list[Ints]) -> Contrast:
-    error = past.noise * np.sqrt(1 / np.maximum(counts[0], 1) + 1 / np.maximum(counts[1], 1))
-    return Contrast(contrast.before, contrast.after, error, past.runs - 1)
-
-
-def _no_rarer_than_past(p_value: Floats, past: Past | None, change: Floats, used: Bools) -> Floats:
-    """A normal tail makes any spike look impossible, so count the spikes that happened."""
-    if past is None:
-        return p_value
-    seen = (np.abs(past.residuals) >= np.abs(change)).sum(axis=0) / (past.runs + 1)
-    return np.where(used, np.fmax(p_value, seen), p_value)
-
-
-def _lone_run_stands_out(question: Question, counts: list[Ints]) -> Bools:
-    """One slow run against many must be slower than their spikes, not only their scatter."""
-    stands_out = np.ones(len(question.threshold), bool)
-    sides = (question.before, question.after)
-    for many, lone in ((0, 1), (1, 0)):
-        chosen = (counts[lone] == 1) & (counts[many] >= MIN_PAST_RUNS)
-        if chosen.any():
-            past = learn(_latest(sides[many][:, chosen]), question.threshold[chosen])
-            excess = np.fmax.reduce(sides[lone][:, chosen]) - past.level
-            stands_out[chosen] = ~((excess > 0) & (excess <= past.reach))
-    return stands_out
 
 
 def _more_runs(contrast: Contrast, threshold: Floats, runs: Ints, level: float) -> Floats:
