@@ -20,7 +20,7 @@ from benchcompare.verdicts.ruling import (
 
 # Each round is another look at the same kernels, and those that are rerun were picked for
 # looking slow. Both give noise extra chances, so each look gets a share of the budget.
-BUDGET_PER_LOOK = FALSE_ALARM_BUDGET / 5
+BUDGET_PER_LOOK = FALSE_ALARM_BUDGET / 8
 
 # In thresholds:
 _SOUGHT = 1.2  # the first round must not let a slowdown of this size pass

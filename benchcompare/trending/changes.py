@@ -126,14 +126,14 @@ def flaky(timeline: Timeline) -> list[Flaky]:
     far = (np.abs(strays) > timeline.threshold).sum(axis=0)
     share = far / np.maximum(runs, 1)
     high, low = np.fmax.reduce(strays), np.fmin.reduce(strays)
-    worst = np.where(high >= -low, high, low)
+    worst = np.array(np.where(high >= -low, high, low))
     columns = np.flatnonzero((far >= 2) & (share >= _FLAKY_SHARE) & (runs >= 2 * MIN_RUNS))
     return [
         Flaky(
             grid.suites[c],
             grid.kernels[c],
             float(share[c]),
-            timeline.ratio(c, worst.item(c)),
+            timeline.ratio(c, float(worst[c])),
             int(runs[c]),
         )
         for c in sorted(columns.tolist(), key=lambda c: (-share[c], -abs(worst[c])))

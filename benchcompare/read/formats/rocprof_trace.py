@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from benchcompare.model import Run
@@ -56,15 +57,15 @@ def _profile(document: Document, table: Table, *columns: str) -> Run:
 def _read_csv(document: Document, table: Table, types: dict[str, Any]) -> Any:
     from pyarrow import BufferReader, csv
 
+    data = document.data
+    if b"\n " in data:  # Arrow skips empty lines, but not lines of spaces
+        data = re.sub(rb"\n +(?=[\r\n]|$)", b"\n", data)
     return csv.read_csv(
-        BufferReader(document.data),
+        BufferReader(data),
         csv.ReadOptions(
             skip_rows=table.lines_above, column_names=list(map(str, range(len(table.header))))
         ),
-        csv.ParseOptions(
-            delimiter=table.delimiter,
-            invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
-        ),
+        csv.ParseOptions(delimiter=table.delimiter),
         csv.ConvertOptions(
             column_types=types,
             include_columns=list(types),
