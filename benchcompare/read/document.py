@@ -7,6 +7,7 @@ import io
 import json
 import re
 import zlib
+from collections.abc import Container
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -88,6 +89,14 @@ class Document:
     def fields(self) -> dict[str, Any]:
         """The top-level JSON object, or nothing."""
         return self.json if isinstance(self.json, dict) else {}
+
+    @cached_property
+    def keys(self) -> Container[str]:
+        """The keys of `fields`, found without building their values."""
+        try:
+            return set(msgspec.json.decode(self.data, type=dict[str, msgspec.Raw]))
+        except msgspec.DecodeError:
+            return self.fields
 
     @cached_property
     def records(self) -> list[dict[str, Any]]:

@@ -16,12 +16,17 @@ from benchcompare.read.inputs import note_read
 from benchcompare.settings import ReadOptions
 
 # Modules of `read.formats`, tried in this order and imported only when reached. Each has
-# `read(document, options) -> list[Run] | None`, where None means "not mine".
+# `read(document, options) -> list[Run] | None`, where None means "not mine". Those that can
+# decode JSON straight into their own types come before those that need all of it parsed.
 READERS = (
     "any_table",
     "perfxpert",
     "rocpd",
     "own_report",
+    "nvbench",
+    "google_benchmark",
+    "pytest_benchmark",
+    "pyperf",
     "composable_kernel",
     "plain",
     "tritonbench",
@@ -30,12 +35,8 @@ READERS = (
     "wave",
     "profiler_stats",
     "rocprof_trace",
-    "nvbench",
     "hf_kernels",
-    "google_benchmark",
     "primbench",
-    "pytest_benchmark",
-    "pyperf",
     "hyperfine",
     "action_benchmark",
     "liger",

@@ -48,7 +48,7 @@ def timed(*command, before=None):
 
 def row(*cells):
     def text(cell):
-        return f"{cell[0]:.2f} s, {cell[1]:.0f} MiB" if isinstance(cell, tuple) else cell or "-"
+        return f"{cell[0]:#.3g} s, {cell[1]:.0f} MiB" if isinstance(cell, tuple) else cell or "-"
 
     print("|", " | ".join(map(text, cells)), "|", flush=True)
 

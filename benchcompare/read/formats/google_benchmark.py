@@ -34,7 +34,7 @@ class _Report(Struct):
 
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
-    if "benchmarks" not in document.fields or b'"real_time"' not in document.data:
+    if "benchmarks" not in document.keys or b'"real_time"' not in document.data:
         return None
     report = document.decode(_Report)
     context = report.context

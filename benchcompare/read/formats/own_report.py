@@ -9,7 +9,7 @@ from benchcompare.settings import ReadOptions
 
 def read(document: Document, options: ReadOptions) -> None:
     if document.is_json:
-        keys = document.fields.keys()
+        keys = document.keys
         ours = "schema_version" in keys and ("gate" in keys or "by_runs" in keys)
     else:
         ours = bool(document.table("kernel", "verdict", "ratio"))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any
 
+import numpy as np
 from msgspec import Struct, field
 
-from benchcompare.model import Run
+from benchcompare.model import Run, Sheet, Values
 from benchcompare.read.document import Document
-from benchcompare.read.measurements import Measurement, Reading, described, to_sheets
+from benchcompare.read.measurements import described
 from benchcompare.settings import ReadOptions
-
-_UNITS = {"second": "s", "byte": "bytes"}
+from benchcompare.units import parse_unit
 
 
 class _Process(Struct, gc=False):
@@ -31,33 +31,42 @@ class _Suite(Struct):
 
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
-    if "benchmarks" not in document.fields or b'"runs"' not in document.data:
+    if "benchmarks" not in document.keys or b'"runs"' not in document.data:
         return None
     suite = document.decode(_Suite)
-    processes: dict[int, list[Measurement]] = defaultdict(list)
+    # Process -> unit -> the benchmarks that it ran, and their means.
+    processes: dict[int, dict[str, tuple[list[str], list[float]]]] = defaultdict(
+        lambda: defaultdict(lambda: ([], []))
+    )
     for index, benchmark in enumerate(suite.benchmarks):
         metadata = suite.metadata | benchmark.metadata
         if benchmark.runs and "name" not in metadata:
             first = document.fields["benchmarks"][index]["runs"][0].get("metadata", {})
             metadata |= document.convert(first, dict[str, Any], f"benchmark {index + 1}")
+        name = str(metadata.get("name", f"benchmark {index + 1}"))
         unit = str(metadata.get("unit", "second"))
         # Calibration processes have no values.
-        measured = list(filter(None, (run.values or run.samples for run in benchmark.runs)))
+        measured = filter(None, (run.values or run.samples for run in benchmark.runs))
         for position, values in enumerate(measured):
-            processes[position].append(
-                Measurement(
-                    str(metadata.get("name", f"benchmark {index + 1}")),
-                    Reading(sum(values) / len(values)),
-                    _UNITS.get(unit, unit),
-                    better=options.better,
-                )
-            )
+            names, means = processes[position][unit]
+            names.append(name)
+            means.append(sum(values) / len(values))
     environment = described(
         host=suite.metadata.get("hostname"),
         cpu=suite.metadata.get("cpu_model_name"),
         python=suite.metadata.get("python_version"),
     )
     return [
-        Run(to_sheets(rows), environment, label=str(position))
-        for position, rows in processes.items()
+        Run(
+            [_sheet(unit, *rows, options) for unit, rows in units.items()],
+            environment,
+            label=str(n),
+        )
+        for n, units in processes.items()
     ]
+
+
+def _sheet(spelling: str, names: list[str], means: list[float], options: ReadOptions) -> Sheet:
+    unit, scale = parse_unit("bytes" if spelling == "byte" else spelling, options.better)
+    with np.errstate(over="ignore"):
+        return Sheet("", names, Values(np.array(means) * scale), unit=unit)

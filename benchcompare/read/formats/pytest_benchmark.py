@@ -31,7 +31,7 @@ class _Report(Struct):
 
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
-    if "benchmarks" not in document.fields or b'"fullname"' not in document.data:
+    if "benchmarks" not in document.keys or b'"fullname"' not in document.data:
         return None
     report = document.decode(_Report)
     rows = (
