@@ -221,6 +221,17 @@ def test_a_hang_is_killed_with_its_children():
     assert not running("child")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other groups are found through /proc")
+@pytest.mark.parametrize(
+    ("launcher", "ending"), [("setsid", "wait"), ("timeout 60", "wait"), ("timeout 60", "exit 3")]
+)
+def test_a_child_in_a_process_group_of_its_own_is_killed_too(launcher, ending):
+    child = f"{launcher} sh -c 'echo $$ > child; exec sleep 60'"
+    command = f"{child} & until [ -s child ]; do sleep 0.01; done; {ending}"
+    refused(run("measure", "--head", command, "--timeout", "1s"), "the command")
+    assert not running("child")
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_leaves_no_child(stop):
     process = subprocess.Popen(

@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -37,7 +38,7 @@ def run_command(
     except KeyboardInterrupt:
         problem = "was interrupted"
     finally:
-        _stop_group(process)
+        _stop_all(process)
     if problem:
         raise CommandError(f"{title}: the command {problem}.{log_tail(log)}")
 
@@ -64,18 +65,43 @@ def _wait(process: subprocess.Popen[bytes], timeout: float | None, title: str) -
             return f"exited with status {status}" if status else None
 
 
-def _stop_group(process: subprocess.Popen[bytes]) -> None:
+def _stop_all(process: subprocess.Popen[bytes]) -> None:
     """Even after success: a leftover child would disturb the next measurement."""
+    groups = _process_groups(process.pid)
     try:
-        os.killpg(process.pid, signal.SIGTERM)
+        groups = _signal(groups, signal.SIGTERM)
         deadline = time.monotonic() + _GRACE_SECONDS
-        while time.monotonic() < deadline:
-            process.poll()
-            os.killpg(process.pid, 0)
+        while groups and time.monotonic() < deadline:
             time.sleep(0.02)
-    except (ProcessLookupError, PermissionError):
-        pass
+            process.poll()
+            groups = _signal(groups, 0)
     finally:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+        _signal(groups, signal.SIGKILL)
         process.wait()
+
+
+def _process_groups(leader: int) -> set[int]:
+    """Launchers such as `timeout`, `mpirun` and `torchrun` give their children new groups.
+
+    A daemon that has left both the session and its parent, such as a build server, is spared.
+    """
+    children: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError, ValueError):  # it has just ended
+            fields = (folder / "stat").read_bytes().rpartition(b")")[2].split()
+            parent, group, session = map(int, fields[1:4])
+            children[leader if session == leader else parent].append((int(folder.name), group))
+    family = [(leader, leader)]
+    for pid, _ in family:
+        family += children.pop(pid, ())
+    return {group for _, group in family}
+
+
+def _signal(groups: set[int], number: int) -> set[int]:
+    """The groups that were still there."""
+    reached = set()
+    for group in groups:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, number)
+            reached.add(group)
+    return reached
