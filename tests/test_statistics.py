@@ -6,7 +6,7 @@ from support import frame
 from benchcompare import compare
 from benchcompare.stats import student
 from benchcompare.stats.significance import FALSE_ALARM_BUDGET, shared_level
-from benchcompare.verdicts.ruling import WORSE, Question, rule
+from benchcompare.verdicts.ruling import BETTER, SAME, WORSE, Question, rule
 
 
 @pytest.mark.parametrize("df", [1, 1.37, 2, 4.3, 18, 59, 250, 1000])
@@ -47,6 +47,39 @@ def test_false_alarms_coverage_and_power_on_heavy_tailed_noise(runs):
     assert np.mean(alarms) <= 0.05
     assert 0.93 < np.mean(covered) < 0.98
     assert np.mean(caught) > 0.9
+
+
+def two_speeds(random, runs, slow_share, kernels=30):
+    slow = random.random((runs, kernels)) < slow_share
+    return random.normal(0, 0.01, slow.shape) + 0.25 * slow
+
+
+def outcomes(base, head):
+    question = Question(base, head, np.full(base.shape[1], np.log(1.05)))
+    return rule(question, FALSE_ALARM_BUDGET).outcome
+
+
+@pytest.mark.parametrize("runs", [5, 15])
+@pytest.mark.parametrize("slow_share", [0.3, 0.7])
+def test_kernels_with_two_speeds_do_not_cry_wolf(runs, slow_share):
+    random = np.random.default_rng(runs)
+    sides = ([two_speeds(random, runs, slow_share) for _ in "ab"] for _ in range(200))
+    assert np.mean([(outcomes(*pair) == WORSE).any() for pair in sides]) < 0.1
+
+
+def test_slow_spells_do_not_hide_a_smaller_slowdown():
+    random = np.random.default_rng(0)
+    base, head = (two_speeds(random, 12, 0.3, kernels=200) for _ in "ab")
+    found = outcomes(base, head + 0.1)
+    assert np.mean(found == WORSE) > 0.75
+    assert np.array_equal(found == WORSE, outcomes(head + 0.1, base) == BETTER)
+
+
+def test_being_slow_more_often_is_not_unchanged():
+    base, head = np.random.default_rng(0).normal(0, 0.015, (2, 12, 20))
+    base[:1] += 0.25
+    head[:6] += 0.25
+    assert SAME not in outcomes(base, head)
 
 
 def test_the_geomean_interval_allows_for_noise_that_a_whole_run_shares():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchcompare.model import Bools, Floats, Ints, Values
-from benchcompare.stats.levels import NOISE_FLOOR, level, without_spikes
+from benchcompare.stats.levels import NOISE_FLOOR, Level, faster_half, level, without_spikes
 from benchcompare.stats.student import digamma, trigamma
 
 MAX_PRIOR_DF = 4.0
@@ -36,7 +36,18 @@ class Contrast:
 
 def between_runs(before: Floats, after: Floats) -> Contrast:
     """Separate runs on each side. One side may have a single run."""
-    first, second = map(level, (before, after), without_spikes(before, after))
+    return _between(*map(level, (before, after), without_spikes(before, after)))
+
+
+def between_faster_halves(before: Floats, after: Floats, chosen: Bools) -> Contrast:
+    """Blind to a slow spell that takes up to half of each side. NaN unless `chosen`."""
+    some = _between(faster_half(before[:, chosen]), faster_half(after[:, chosen]))
+    every = np.full((len(vars(some)), len(chosen)), np.nan)
+    every[:, chosen] = list(vars(some).values())
+    return Contrast(*every)
+
+
+def _between(first: Level, second: Level) -> Contrast:
     df = np.where((first.runs > 0) & (second.runs > 0), first.runs + second.runs - 2, 0)
     variance, total_df = _moderated(first.squares + second.squares, df.astype(float))
     with np.errstate(divide="ignore"):

@@ -27,16 +27,16 @@ class Significance:
 
 
 def significance(
-    contrast: Contrast, threshold: Floats, budget: float = FALSE_ALARM_BUDGET
+    contrast: Contrast, threshold: Floats, budget: float, highest_level: float = _TAIL_95
 ) -> Significance:
     known = np.isfinite(contrast.error) & np.isfinite(contrast.change)
     margin, chance = np.full((2, len(known)), np.nan)
-    level = _TAIL_95
+    level = highest_level
     if known.any():
         error, df = contrast.error[known], contrast.df[known]
         margin[known] = critical(df) * error
         chance[known] = tail(df, np.abs(contrast.change[known]) / error)
-        level = shared_level(tail(df, threshold[known] / error), budget)
+        level = min(level, shared_level(tail(df, threshold[known] / error), budget))
     return Significance(margin, np.minimum(2 * chance, 1), chance < level, level)
 
 

@@ -9,7 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from benchcompare.model import Bools, Floats, Ints, Objects, Values
-from benchcompare.stats.contrast import Contrast, between_runs, between_samples, within_runs
+from benchcompare.stats.contrast import (
+    Contrast,
+    between_faster_halves,
+    between_runs,
+    between_samples,
+    within_runs,
+)
 from benchcompare.stats.lone_run import against_history, may_be_spike
 from benchcompare.stats.significance import Significance, significance
 from benchcompare.stats.student import critical
@@ -21,6 +27,7 @@ IMPLAUSIBLE = math.log(50)
 BLATANT = math.log(1.2)  # every run against every run
 _BLATANT_ALONE = math.log(2)
 _UNCHANGED_BOUND = 1.8  # thresholds, which a change must be 90% sure to stay within
+_RUNS_TO_HALVE = 10  # a side; with fewer, one slow spell too often covers a whole side
 _MOST_RUNS_ADVISED = 30
 _EPSILON = 1e-12  # so that exactly 5% is not "more than 5%" by a rounding error
 
@@ -74,7 +81,7 @@ def rule(question: Question, budget: float) -> Ruling:
     before, after, threshold = question.before, question.after, question.threshold
     runs_after = np.isfinite(after).sum(axis=0)
     runs = np.minimum(np.isfinite(before).sum(axis=0), runs_after)
-    contrast, evidence, test, real, beyond_past = _test(question, runs_after, budget)
+    contrast, evidence, test, real, beyond_past = _test(question, runs, runs_after, budget)
     evidence[runs == 0] = None
     size, likely = np.abs(contrast.change), _likely_margin(contrast)
     crossed, resolved = size > threshold + _EPSILON, size > question.rounding
@@ -105,7 +112,7 @@ def rule(question: Question, budget: float) -> Ruling:
     )
 
 
-def _test(question: Question, runs_after: Ints, budget: float) -> _Test:
+def _test(question: Question, runs: Ints, runs_after: Ints, budget: float) -> _Test:
     """Take each kernel's noise from the best evidence that it has."""
     before, after, threshold = question.before, question.after, question.threshold
     contrast = (within_runs if question.paired else between_runs)(before, after)
@@ -120,6 +127,11 @@ def _test(question: Question, runs_after: Ints, budget: float) -> _Test:
         lone = past.known & (runs_after == 1)
         contrast = contrast.where(lone, past.contrast)
     test = significance(contrast, threshold, budget)
+    noisy = (runs >= _RUNS_TO_HALVE) & (test.margin > threshold)
+    if noisy.any() and not question.paired:
+        contrast = _past_slow_spells(question, contrast, noisy)
+        # Kernels that now look quiet had their chance of a false alarm, so they free no budget.
+        test = significance(contrast, threshold, budget, test.level)
     spike = may_be_spike(after, before, threshold) | may_be_spike(before, after, threshold)
     real = (test.beyond_noise & ~spike) | (evidence == "single")
     if past is None:
@@ -128,6 +140,17 @@ def _test(question: Question, runs_after: Ints, budget: float) -> _Test:
     p_value = np.where(lone, np.fmax(test.p_value, past.least_p_value), test.p_value)
     real = past.beyond | (real & ~lone)
     return _Test(contrast, evidence, replace(test, p_value=p_value), real, past.beyond)
+
+
+def _past_slow_spells(question: Question, whole: Contrast, noisy: Bools) -> Contrast:
+    """Compare only the faster half of the runs, where that halves the error.
+
+    It never explains a change away, because being slow more often is a change too.
+    """
+    half = between_faster_halves(question.before, question.after, noisy)
+    confirms = np.sign(whole.change) * half.change > question.threshold
+    within = np.abs(whole.change) <= question.threshold
+    return whole.where((half.error < whole.error / 2) & (confirms | within), half)
 
 
 def _likely_margin(contrast: Contrast) -> Floats:
