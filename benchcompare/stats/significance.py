@@ -26,18 +26,25 @@ class Significance:
     level: float  # the one-sided p-value that a kernel of this suite must get under
 
 
-def significance(
-    contrast: Contrast, threshold: Floats, budget: float, highest_level: float = _TAIL_95
-) -> Significance:
-    known = np.isfinite(contrast.error) & np.isfinite(contrast.change)
+def significance(contrast: Contrast, level: float) -> Significance:
+    known = _testable(contrast)
     margin, chance = np.full((2, len(known)), np.nan)
-    level = highest_level
     if known.any():
         error, df = contrast.error[known], contrast.df[known]
         margin[known] = critical(df) * error
         chance[known] = tail(df, np.abs(contrast.change[known]) / error)
-        level = min(level, shared_level(tail(df, threshold[known] / error), budget))
     return Significance(margin, np.minimum(2 * chance, 1), chance < level, level)
+
+
+def suite_level(contrast: Contrast, threshold: Floats, budget: float) -> float:
+    """The one-sided p-value that each kernel must get under, given how noisy they all are."""
+    if not (known := _testable(contrast)).any():
+        return _TAIL_95
+    return shared_level(tail(contrast.df[known], threshold[known] / contrast.error[known]), budget)
+
+
+def _testable(contrast: Contrast) -> Bools:
+    return np.isfinite(contrast.error) & np.isfinite(contrast.change)
 
 
 def shared_level(crossing: Floats, budget: float) -> float:

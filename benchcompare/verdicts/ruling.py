@@ -17,7 +17,7 @@ from benchcompare.stats.contrast import (
     within_runs,
 )
 from benchcompare.stats.lone_run import against_history, may_be_spike
-from benchcompare.stats.significance import Significance, significance
+from benchcompare.stats.significance import Significance, significance, suite_level
 from benchcompare.stats.student import critical
 
 NOTHING, SAME, WORSE, BETTER, UNSURE = range(5)
@@ -126,12 +126,12 @@ def _test(question: Question, runs: Ints, runs_after: Ints, budget: float) -> _T
         past = against_history(question.history, before, after, contrast, threshold)
         lone = past.known & (runs_after == 1)
         contrast = contrast.where(lone, past.contrast)
-    test = significance(contrast, threshold, budget)
+    test = significance(contrast, suite_level(contrast, threshold, budget))
     noisy = (runs >= _RUNS_TO_HALVE) & (test.margin > threshold)
     if noisy.any() and not question.paired:
         contrast = _past_slow_spells(question, contrast, noisy)
         # Kernels that now look quiet had their chance of a false alarm, so they free no budget.
-        test = significance(contrast, threshold, budget, test.level)
+        test = significance(contrast, test.level)
     spike = may_be_spike(after, before, threshold) | may_be_spike(before, after, threshold)
     real = (test.beyond_noise & ~spike) | (evidence == "single")
     if past is None:
