@@ -3,27 +3,27 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from benchcompare.errors import BenchcompareError
+from benchcompare.core.errors import BenchcompareError
 
 if TYPE_CHECKING:
-    from benchcompare.calibration import calibrate
-    from benchcompare.comparison import compare
+    from benchcompare.analysis.calibration import calibrate
+    from benchcompare.analysis.comparison import compare
+    from benchcompare.analysis.trends import trends
     from benchcompare.measuring import measure
-    from benchcompare.recording import record
-    from benchcompare.result import Result
-    from benchcompare.trending import trends
+    from benchcompare.reports.comparison import Result
+    from benchcompare.sources.recording import record
 
 __version__ = "0.1.0"
 __all__ = ["BenchcompareError", "Result", "calibrate", "compare", "measure", "record", "trends"]
 
 # Loaded on first use, so that `--help` does not wait for NumPy.
 _MODULES = {
-    "Result": "result",
-    "calibrate": "calibration",
-    "compare": "comparison",
+    "Result": "reports.comparison",
+    "calibrate": "analysis.calibration",
+    "compare": "analysis.comparison",
     "measure": "measuring",
-    "record": "recording",
-    "trends": "trending",
+    "record": "sources.recording",
+    "trends": "analysis.trends",
 }
 
 

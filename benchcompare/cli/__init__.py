@@ -12,7 +12,7 @@ from typing import NoReturn
 import click
 
 from benchcompare.cli.console import complain, use_utf8
-from benchcompare.errors import BenchcompareError
+from benchcompare.core.errors import BenchcompareError
 
 SUBCOMMANDS = ("comment", "measure", "calibrate", "record", "trends")
 ERROR = 2  # 1 always means that the gate failed

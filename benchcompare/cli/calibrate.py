@@ -26,7 +26,7 @@ def command(runs: tuple[str, ...], format: str, output: tuple[str, ...], **optio
       benchcompare calibrate runs/
       benchcompare calibrate runs.csv --threshold 3% -o noise.json
     """
-    from benchcompare.calibration import calibrate
+    from benchcompare.analysis.calibration import calibrate
     from benchcompare.cli.console import showing_progress
     from benchcompare.cli.reports import Reports
 

@@ -55,9 +55,9 @@ def command(
       trends     find when kernels changed
     """
     sides = _sides(paths, base, head)
+    from benchcompare.analysis.comparison import compare
     from benchcompare.cli.console import showing_progress
     from benchcompare.cli.reports import Reports
-    from benchcompare.comparison import compare
 
     reports = Reports("Result", format, output)
     with showing_progress(), reports.guarding_inputs():

@@ -10,9 +10,9 @@ import time
 from collections.abc import Iterator
 from typing import TextIO
 
-from benchcompare import progress
-from benchcompare.errors import BenchcompareError
-from benchcompare.phrases import clipped
+from benchcompare.core import progress
+from benchcompare.core.errors import BenchcompareError
+from benchcompare.core.phrases import clipped
 from benchcompare.render.escaping import log_line, printable
 
 _LINE_LENGTH = 2000

@@ -55,16 +55,16 @@ def command(
       benchcompare measure --results results.json --fail-on backfired \\
         --head 'python drive.py --filter "$BENCHCOMPARE_FILTER"'
     """
-    from benchcompare import progress
+    from benchcompare.analysis.comparison import load_context
     from benchcompare.cli.console import showing_progress
     from benchcompare.cli.reports import Reports
-    from benchcompare.comparison import load_context
-    from benchcompare.config import load_settings
-    from benchcompare.errors import CommandError, InputError
+    from benchcompare.core import progress
+    from benchcompare.core.config import load_settings
+    from benchcompare.core.errors import CommandError, InputError
+    from benchcompare.core.inputs import note_read
     from benchcompare.measuring.commands import Commands
     from benchcompare.measuring.rounds import Allowance, Session
     from benchcompare.measuring.workspace import open_workspace
-    from benchcompare.read.inputs import note_read
 
     commands = {side: text for side, text in (("base", base), ("head", head)) if text is not None}
     if len(results) > len(commands):
@@ -104,6 +104,6 @@ def _timed(text: str) -> str:
 
 
 def _seconds(timeout: str | None) -> float | None:
-    from benchcompare.units import parse_duration
+    from benchcompare.core.units import parse_duration
 
     return None if timeout is None else parse_duration(_timed(timeout), "timeout") / 1e9

@@ -86,7 +86,7 @@ reading = _all(
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """The options that the user typed, and the configuration file that applies."""
-    from benchcompare.config import find_config
+    from benchcompare.core.config import find_config
 
     typed = {key: value for key, value in options.items() if value is not None and value != ()}
     return typed if "config" in typed else typed | {"config": find_config(Path.cwd())}

@@ -32,9 +32,9 @@ def command(runs: tuple[str, ...], to: str, label: tuple[str, ...], **options: A
     if bad := [text for text in label if "=" not in text[1:]]:
         raise click.UsageError(f"--label {bad[0]}: write KEY=VALUE.")
     from benchcompare.cli import console
-    from benchcompare.phrases import counted
-    from benchcompare.recording import record
+    from benchcompare.core.phrases import counted
     from benchcompare.render.escaping import printable
+    from benchcompare.sources.recording import record
 
     labels = dict(text.split("=", 1) for text in label)
     with console.showing_progress():

@@ -8,15 +8,15 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from benchcompare import ci, progress
 from benchcompare.cli import console
-from benchcompare.errors import SettingsError
-from benchcompare.publish.files import write_atomically
-from benchcompare.read.inputs import watching_reads
+from benchcompare.core import ci, progress
+from benchcompare.core.errors import SettingsError
+from benchcompare.core.files import write_atomically
+from benchcompare.core.inputs import watching_reads
 from benchcompare.render import RENDERERS, render
 
 if TYPE_CHECKING:
-    from benchcompare.result import Report, Result
+    from benchcompare.reports.comparison import Report, Result
 
 _EXTENSIONS = {
     ".txt": "text",

@@ -33,9 +33,9 @@ def command(history: tuple[str, ...], format: str, output: tuple[str, ...], **op
       benchcompare trends store -o trends.html
       benchcompare trends nightly/ --filter '^gemm' --fail-on-recent 7
     """
+    from benchcompare.analysis.trends import trends
     from benchcompare.cli.console import showing_progress
     from benchcompare.cli.reports import Reports
-    from benchcompare.trending import trends
 
     reports = Reports("Trends", format, output)
     with showing_progress(), reports.guarding_inputs():

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchcompare import progress
-from benchcompare.errors import CommandError
+from benchcompare.analysis.rerun import anchored_regex
+from benchcompare.core import progress
+from benchcompare.core.errors import CommandError
+from benchcompare.core.phrases import counted
 from benchcompare.measuring.process import log_tail, run_command
 from benchcompare.measuring.workspace import Workspace
-from benchcompare.phrases import counted
-from benchcompare.verdicts.rerun import anchored_regex
 
 # Linux refuses a variable or an argument over 128 KiB.
 _MAX_FILTER_BYTES = 100_000

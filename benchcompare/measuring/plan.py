@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from benchcompare.model import Bools
-from benchcompare.stats.levels import MAD_TO_SD, middle
-from benchcompare.stats.significance import FALSE_ALARM_BUDGET
-from benchcompare.verdicts.findings import Findings
-from benchcompare.verdicts.ruling import (
+from benchcompare.analysis.verdicts.findings import Findings
+from benchcompare.core.model import Bools
+from benchcompare.stats.decision import (
     BETTER,
     BLATANT,
     CONFIRMING_RUNS,
     SAME,
     UNSURE,
     WORSE,
-    Ruling,
+    Decision,
 )
+from benchcompare.stats.levels import MAD_TO_SD, middle
+from benchcompare.stats.significance import FALSE_ALARM_BUDGET
 
 # Each round is another look at the same kernels, and those that are rerun were picked for
 # looking slow. Both give noise extra chances, so each look gets a share of the budget.
@@ -33,53 +33,53 @@ _SMALLEST_SUITE = 3  # that can reveal its own noise from one round
 
 
 def undecided(findings: Findings) -> Bools:
-    rulings = [findings.change.ruling, findings.payoffs.ruling]
-    open_ = _undecided(rulings[0]) | _undecided(rulings[1], _first_look_noise(rulings[0]))
+    decisions = [findings.change.decision, findings.payoffs.decision]
+    open_ = _undecided(decisions[0]) | _undecided(decisions[1], _first_look_noise(decisions[0]))
     if drop := findings.speedup_drop:
         open_ |= _unconfirmed(drop) & (drop.outcome == WORSE) | _unsure(drop)
     return open_ & ~findings.presence.failed & ~findings.limits.muted
 
 
 def slower_in_every_round(findings: Findings) -> Bools:
-    question = findings.change.ruling.question
-    rounds = min(len(question.before), len(question.after))
-    least = np.fmin.reduce(question.after[:rounds] - question.before[:rounds])
-    return least > question.threshold
+    samples = findings.change.decision.samples
+    rounds = min(len(samples.before), len(samples.after))
+    least = np.fmin.reduce(samples.after[:rounds] - samples.before[:rounds])
+    return least > samples.threshold
 
 
-def _undecided(ruling: Ruling, noise: float | None = None) -> Bools:
-    change, threshold = ruling.contrast.change, ruling.question.threshold
+def _undecided(decision: Decision, noise: float | None = None) -> Bools:
+    change, threshold = decision.contrast.change, decision.samples.threshold
     # Repeats inside one run say nothing of the next run, so they cannot settle a kernel.
-    first_look = (ruling.evidence == "single") | (ruling.evidence == "samples")
-    noise = _first_look_noise(ruling) if noise is None else noise
+    first_look = (decision.evidence == "single") | (decision.evidence == "samples")
+    noise = _first_look_noise(decision) if noise is None else noise
     floor = np.where(noise < _QUIET_SUITE * threshold, _NEVER_RERUN * threshold, 0)
     # Either way: a spike in base looks like a gain, and can hide a real slowdown.
     doubtful = np.abs(change) >= np.clip(
         _SOUGHT * threshold - 2 * noise, floor, _ALWAYS_RERUN * threshold
     )
-    near = (change > _NEAR * threshold) & (change + ruling.likely_margin > threshold)
-    near |= (ruling.evidence == "history") & (change < -_ALWAYS_RERUN * threshold)
-    same = (ruling.outcome == SAME) & np.where(first_look, doubtful, near)
-    return same | _unsure(ruling) | _unconfirmed(ruling)
+    near = (change > _NEAR * threshold) & (change + decision.likely_margin > threshold)
+    near |= (decision.evidence == "history") & (change < -_ALWAYS_RERUN * threshold)
+    same = (decision.outcome == SAME) & np.where(first_look, doubtful, near)
+    return same | _unsure(decision) | _unconfirmed(decision)
 
 
-def _unsure(ruling: Ruling) -> Bools:
-    return (ruling.outcome == UNSURE) & np.isfinite(ruling.more_runs)
+def _unsure(decision: Decision) -> Bools:
+    return (decision.outcome == UNSURE) & np.isfinite(decision.more_runs)
 
 
-def _unconfirmed(ruling: Ruling) -> Bools:
+def _unconfirmed(decision: Decision) -> Bools:
     """A change needs enough runs that spikes cannot have made it. A large one needs fewer."""
     needed = np.select(
-        [ruling.beyond_past, ruling.most < -BLATANT, ruling.least > BLATANT],
+        [decision.beyond_past, decision.most < -BLATANT, decision.least > BLATANT],
         [2, 2, CONFIRMING_RUNS - 1],
         CONFIRMING_RUNS,
     )
-    return np.isin(ruling.outcome, (WORSE, BETTER)) & (ruling.runs < needed)
+    return np.isin(decision.outcome, (WORSE, BETTER)) & (decision.runs < needed)
 
 
-def _first_look_noise(ruling: Ruling) -> float:
+def _first_look_noise(decision: Decision) -> float:
     """The scatter of changes across the suite, most of whose kernels did not change."""
-    changes = (ruling.question.after[0] - ruling.question.before[0])[ruling.runs > 0]
+    changes = (decision.samples.after[0] - decision.samples.before[0])[decision.runs > 0]
     changes = changes[np.isfinite(changes)]
     if len(changes) < _SMALLEST_SUITE:
         return np.inf

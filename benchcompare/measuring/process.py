@@ -11,8 +11,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from benchcompare import progress
-from benchcompare.errors import CommandError
+from benchcompare.core import progress
+from benchcompare.core.errors import CommandError
 
 _TAIL_LINES = 15
 _TAIL_BYTES = 4096

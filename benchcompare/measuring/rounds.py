@@ -12,21 +12,22 @@ from typing import Literal, Protocol, Unpack
 
 import numpy as np
 
-from benchcompare import progress
-from benchcompare.comparison import Background, ContextInput, conclude, load_context
-from benchcompare.config import ConfigPath, load_settings
-from benchcompare.errors import EmptyResultsError, SettingsError
+from benchcompare.analysis.comparison import Background, ContextInput, conclude, load_context
+from benchcompare.analysis.rerun import names_to_rerun
+from benchcompare.analysis.verdicts.findings import Findings, assess
+from benchcompare.core import progress
+from benchcompare.core.config import ConfigPath, load_settings
+from benchcompare.core.errors import EmptyResultsError, SettingsError
+from benchcompare.core.model import Context, Dataset, Measurements, Run, Summary
+from benchcompare.core.notes import Note
+from benchcompare.core.phrases import counted, listed
+from benchcompare.core.settings import Options, Settings
+from benchcompare.core.units import parse_duration
 from benchcompare.measuring import plan
-from benchcompare.model import Context, Grid, Run, Sheet, Values
-from benchcompare.phrases import counted, listed
-from benchcompare.read.grid import tabulate
-from benchcompare.read.history import read_history
-from benchcompare.read.sides import SideInput, SideReader
-from benchcompare.result import Cost, Note, Result
-from benchcompare.settings import Options, Settings
-from benchcompare.units import parse_duration
-from benchcompare.verdicts.findings import Findings, assess
-from benchcompare.verdicts.rerun import names_to_rerun
+from benchcompare.reports.comparison import Cost, Result
+from benchcompare.sources.alignment import tabulate
+from benchcompare.sources.history import read_history
+from benchcompare.sources.sides import SideInput, SideReader
 
 Runner = Callable[[list[str] | None], str | os.PathLike[str]]
 Stopped = Literal["settled", "max_rounds", "budget"]
@@ -112,7 +113,7 @@ class Session:
             if time.monotonic() - start >= allowance.seconds:
                 stopped = "budget"
                 break
-            wanted = names_to_rerun(findings.grid, undecided)
+            wanted = names_to_rerun(findings.data, undecided)
         assert findings
         return self._conclude(findings, round, stopped)
 
@@ -127,7 +128,7 @@ class Session:
                 raise
             runs = [Run([], source=os.fspath(path), format=self._runs[side][0].format)]
         self._measurements += len(
-            {(s.suite, k) for run in runs for s in run.sheets for k in s.kernels}
+            {(s.suite, k) for run in runs for s in run.measurements for k in s.kernels}
         )
         if asked:
             runs[0] = self._with_dropouts(runs[0], runs, side, asked, round)
@@ -137,7 +138,7 @@ class Session:
         """Head's names as this side spells them."""
         if side == "head" or not self._settings.rename:
             return names
-        own = {name for sheet in self._runs[side][0].sheets for name in sheet.kernels}
+        own = {name for block in self._runs[side][0].measurements for name in block.kernels}
         old_names = {
             new_name: old_name
             for old, new in self._settings.rename.items()
@@ -150,32 +151,34 @@ class Session:
         self, run: Run, runs: list[Run], side: str, asked: list[str], round: int
     ) -> Run:
         """A kernel that was asked for and did not come back has crashed."""
-        returned = {(s.suite, name) for one in runs for s in one.sheets for name in s.kernels}
-        asked_for, sheets, seen = set(asked), list(run.sheets), set(returned)
-        for sheet in (sheet for first in self._runs[side] for sheet in first.sheets):
+        returned = {(s.suite, name) for one in runs for s in one.measurements for name in s.kernels}
+        asked_for, blocks, seen = set(asked), list(run.measurements), set(returned)
+        for block in (block for first in self._runs[side] for block in first.measurements):
             lost = [
                 k
-                for k in dict.fromkeys(sheet.kernels)
-                if k in asked_for and (sheet.suite, k) not in seen
+                for k in dict.fromkeys(block.kernels)
+                if k in asked_for and (block.suite, k) not in seen
             ]
             if lost:
-                seen.update((sheet.suite, name) for name in lost)
+                seen.update((block.suite, name) for name in lost)
                 why = dict.fromkeys(
                     range(len(lost)), f"left out of rerun {round}; it may have crashed"
                 )
-                nothing = Values(np.full(len(lost), np.nan))
-                sheets.append(Sheet(sheet.suite, lost, nothing, unit=sheet.unit, failures=why))
+                nothing = Summary(np.full(len(lost), np.nan))
+                blocks.append(
+                    Measurements(block.suite, lost, nothing, unit=block.unit, failures=why)
+                )
                 if side == "base":
                     message = f"Base left {listed(lost)} out of rerun {round}; it may have crashed."
                     self._notes.append(Note("base_rerun_failed", message, prominent=True))
-        return replace(run, sheets=sheets)
+        return replace(run, measurements=blocks)
 
     def _assess(self) -> Findings:
         head, base = self._runs["head"], self._runs.get("base")
         if self._history is not None and self._past is None:
             self._past = read_history(self._reader, self._history, head, base or ())
-        grid = tabulate(head, base, self._settings, self._past, self._context.requested)
-        return assess(grid, self._settings, plan.BUDGET_PER_LOOK)
+        data = tabulate(head, base, self._settings, self._past, self._context.requested)
+        return assess(data, self._settings, plan.BUDGET_PER_LOOK)
 
     def _conclude(self, findings: Findings, rounds: int, stopped: Stopped) -> Result:
         notes, undecided = self._reader.notes + self._notes, plan.undecided(findings)
@@ -185,12 +188,12 @@ class Session:
             notes.append(Note("stopped_early", f"{limit} ran out with {left} not settled.", True))
         background = Background(self._settings, self._context, notes)
         result = conclude(findings, background, undecided & plan.slower_in_every_round(findings))
-        whole = _kernels_measured(findings.grid)
+        whole = _kernels_measured(findings.data)
         result.cost = Cost(
             rounds, self._measurements, _FIXED_RUNS * whole, self._measurements / whole, stopped
         )
         return result
 
 
-def _kernels_measured(grid: Grid) -> int:
-    return sum(int(side.reported.sum()) for side in (grid.base, grid.head) if side)
+def _kernels_measured(data: Dataset) -> int:
+    return sum(int(side.reported.sum()) for side in (data.base, data.head) if side)

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import msgspec
 
-from benchcompare import ci
-from benchcompare.errors import BenchcompareError
-from benchcompare.publish.files import write_atomically
+from benchcompare.core import ci
+from benchcompare.core.errors import BenchcompareError
+from benchcompare.core.files import write_atomically
 
 _STATE = "measure.json"
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from benchcompare.errors import BenchcompareError
-from benchcompare.phrases import clipped
+from benchcompare.core.errors import BenchcompareError
+from benchcompare.core.phrases import clipped
 from benchcompare.render import markdown
 from benchcompare.render.escaping import printable
 from benchcompare.render.headline import headline
 from benchcompare.render.sections import describe, label, sections
-from benchcompare.result import Result
+from benchcompare.reports.comparison import Result
 
 _ANNOTATIONS = 10  # of each level; GitHub drops the rest
 _ANNOTATION_LENGTH = 1000

@@ -11,12 +11,12 @@ from urllib.parse import quote
 
 import msgspec
 
-from benchcompare.errors import ForgeError, LostResponseError, SettingsError
-from benchcompare.read.document import Document
-from benchcompare.read.registry import located_errors
+from benchcompare.core.errors import ForgeError, LostResponseError, SettingsError
+from benchcompare.formats.document import Document
+from benchcompare.formats.registry import located_errors
 from benchcompare.render import markdown
 from benchcompare.render.headline import headline
-from benchcompare.result import Result
+from benchcompare.reports.comparison import Result
 
 if TYPE_CHECKING:
     from benchcompare.publish.forges.thread import Posted, Thread

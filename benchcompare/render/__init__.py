@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from benchcompare.result import Report
+    from benchcompare.reports.comparison import Report
 
 # Kind of result -> format -> the module of this package that has its `render(result)`.
 RENDERERS = {

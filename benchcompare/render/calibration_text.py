@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from statistics import median
 
-from benchcompare import phrases
-from benchcompare.calibration import POWER, RUN_COUNTS, Calibration
-from benchcompare.phrases import counted, percent
+from benchcompare.core import phrases
+from benchcompare.core.phrases import counted, percent
 from benchcompare.render.escaping import printable
 from benchcompare.render.names import Names
 from benchcompare.render.terminal import WIDTH, Terminal
+from benchcompare.reports.calibration import POWER, RUN_COUNTS, Calibration
 
 _NOISIEST = 10
 _CONFIG_LINES = 150

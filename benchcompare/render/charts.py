@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from benchcompare.render.names import Names
 from benchcompare.render.sections import Section, cost, loss
 from benchcompare.render.svg import COLOURS, Chart, drawing, inline, new_axes, ratio_ticks
-from benchcompare.result import Result, Row
+from benchcompare.reports.comparison import Result, Row
 
 _NAMED_ROWS = 30  # more kernels than this are drawn as a curve
 _CURVE_POINTS = 400

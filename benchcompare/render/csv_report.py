@@ -7,7 +7,7 @@ import io
 from operator import attrgetter
 
 from benchcompare.render.escaping import printable
-from benchcompare.result import Result, Row
+from benchcompare.reports.comparison import Result, Row
 
 _TEXT = ("suite", "kernel", "unit", "reason", "fails")
 _NOT_SCALAR = ("attributes", "base_values", "head_values", "baseline_values")

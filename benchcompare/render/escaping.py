@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from benchcompare.phrases import clipped
+from benchcompare.core.phrases import clipped
 
 _MESSAGE_LENGTH = 1000
 # A word or number that no Markdown dialect or forge links, mentions or formats.

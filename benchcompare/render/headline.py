@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from typing import Literal, NamedTuple
 
-from benchcompare import phrases
-from benchcompare.phrases import counted
-from benchcompare.result import Result, Totals
+from benchcompare.core import phrases
+from benchcompare.core.phrases import counted
+from benchcompare.reports.comparison import Result, Totals
 
 Tone = Literal["good", "warn", "bad"]
 

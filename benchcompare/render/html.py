@@ -15,7 +15,7 @@ from benchcompare.render.escaping import printable
 from benchcompare.render.headline import facts, headline
 from benchcompare.render.names import Names
 from benchcompare.render.page import page
-from benchcompare.result import Result, Row
+from benchcompare.reports.comparison import Result, Row
 
 _NAME_BYTES = 1_600_000  # for all the names of the full table, to keep the file small
 _SHORTEST_NAME = 100

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from benchcompare.result import Report, Result
+from benchcompare.reports.comparison import Report, Result
 
 
 def render(result: Report) -> str:

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from benchcompare.render.escaping import printable
 from benchcompare.render.headline import headline
 from benchcompare.render.sections import describe
-from benchcompare.result import Result, Row
+from benchcompare.reports.comparison import Result, Row
 
 
 def render(result: Result) -> str:

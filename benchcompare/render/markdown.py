@@ -10,7 +10,7 @@ from benchcompare.render.headline import facts, headline
 from benchcompare.render.names import Names
 from benchcompare.render.sections import TOTALS, breakdowns, filled, label, sections
 from benchcompare.render.templating import fill
-from benchcompare.result import Result
+from benchcompare.reports.comparison import Result
 
 MAX_BYTES = 62_000  # GitHub allows 65,536; the rest is for a comment's marker and link
 ICONS = {"good": "✅", "warn": "⚠️", "bad": "❌"}

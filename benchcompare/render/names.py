@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from os.path import commonprefix
 
-from benchcompare.phrases import clipped
+from benchcompare.core.phrases import clipped
 from benchcompare.render.escaping import printable
 
 _CONTEXT = 10  # characters kept around the part that differs

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from benchcompare import phrases
+from benchcompare.core import phrases
 from benchcompare.render.headline import Tone, geomean_change, geomean_speedup, recommended
-from benchcompare.result import ABOUT_PAYOFF, Result, Row, Totals
+from benchcompare.reports.comparison import ABOUT_PAYOFF, Result, Row, Totals
 
 T = TypeVar("T")
 

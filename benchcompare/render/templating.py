@@ -7,7 +7,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from benchcompare import __version__, phrases
+from benchcompare import __version__
+from benchcompare.core import phrases
 from benchcompare.render import escaping
 
 

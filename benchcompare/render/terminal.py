@@ -6,9 +6,10 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from benchcompare.core.notes import Note
 from benchcompare.render.escaping import log_line, printable
 from benchcompare.render.headline import Headline
-from benchcompare.result import Gate, Note
+from benchcompare.reports.comparison import Gate
 
 WIDTH = 80
 _NAME_ROOM = 20  # kept free for names, if they need it

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from shlex import quote
 
-from benchcompare.phrases import clipped, counted
+from benchcompare.core.phrases import clipped, counted
 from benchcompare.render.escaping import printable
 from benchcompare.render.headline import facts, headline
 from benchcompare.render.names import Names
 from benchcompare.render.sections import TOTALS, Section, breakdowns, filled, label, sections
 from benchcompare.render.terminal import WIDTH, Terminal
-from benchcompare.result import Rerun, Result
+from benchcompare.reports.comparison import Rerun, Result
 
 _ROWS = {"bad": 30, "warn": 15, "good": 10}
 _SMALL_SUITE = 20  # kernels; above this, the unchanged ones are only counted

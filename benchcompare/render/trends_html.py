@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from benchcompare import phrases
+from benchcompare.core import phrases
 from benchcompare.render.escaping import printable
 from benchcompare.render.page import page
 from benchcompare.render.svg import COLOURS, Chart, drawing, inline, new_axes
 from benchcompare.render.trends_tables import event_tables, facts, headline, name, other_tables
-from benchcompare.trending.result import Payoffs, Series, Trends
+from benchcompare.reports.trends import Payoffs, Series, Trends
 
 _GEOMEANS = 8
 _DOTTED_RUNS = 150  # a longer series is a line only

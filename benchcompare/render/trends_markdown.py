@@ -6,7 +6,7 @@ from benchcompare.render.markdown import ICONS, NAME_LENGTH, largest_that_fits
 from benchcompare.render.names import Names
 from benchcompare.render.templating import fill
 from benchcompare.render.trends_tables import event_tables, facts, headline, other_tables
-from benchcompare.trending.result import Trends
+from benchcompare.reports.trends import Trends
 
 
 def render(result: Trends) -> str:

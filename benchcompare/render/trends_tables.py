@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from benchcompare import phrases
-from benchcompare.phrases import counted
+from benchcompare.core import phrases
+from benchcompare.core.phrases import counted
 from benchcompare.render.headline import Headline, Tone
-from benchcompare.trending.result import ChangePoint, Event, Payoffs, Trends
+from benchcompare.reports.trends import ChangePoint, Event, Payoffs, Trends
 
 
 class Table(NamedTuple):

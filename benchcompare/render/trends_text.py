@@ -5,7 +5,7 @@ from __future__ import annotations
 from benchcompare.render.names import Names
 from benchcompare.render.terminal import WIDTH, Terminal
 from benchcompare.render.trends_tables import event_tables, facts, headline, other_tables
-from benchcompare.trending.result import Trends
+from benchcompare.reports.trends import Trends
 
 _EVENTS = 15
 _ROWS = 8

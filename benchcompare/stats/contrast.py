@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchcompare.model import Bools, Floats, Ints, Values
+from benchcompare.core.model import Bools, Floats, Ints, Summary
 from benchcompare.stats.levels import NOISE_FLOOR, Level, faster_half, level, without_spikes
 from benchcompare.stats.student import digamma, trigamma
 
@@ -66,7 +66,7 @@ def within_runs(before: Floats, after: Floats) -> Contrast:
     return Contrast(start, start + change.mean, np.sqrt(variance / change.runs), df)
 
 
-def between_samples(change: Contrast, before: Values, after: Values) -> Contrast:
+def between_samples(change: Contrast, before: Summary, after: Summary) -> Contrast:
     """`change` with Welch's error from the repeats inside one run a side, where both have some."""
     parts, weights = [], []
     for side in (before, after):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchcompare.model import Bools, Floats, Ints
+from benchcompare.core.model import Bools, Floats, Ints
 
 MAD_TO_SD = 1.4826
 # Below a tenth of a percent, agreement between runs is the clock's tick and not precision.

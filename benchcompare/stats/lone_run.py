@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchcompare.model import Bools, Floats
+from benchcompare.core.model import Bools, Floats
 from benchcompare.stats.contrast import Contrast
 from benchcompare.stats.past import MAX_PAST_RUNS, MIN_PAST_RUNS, learn
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchcompare.model import Floats
+from benchcompare.core.model import Floats
 from benchcompare.stats.student import critical
 
 _REPEATED_WEIGHT = 0.9  # with less of the weight measured twice, the error is unknown

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchcompare.model import Floats
+from benchcompare.core.model import Floats
 from benchcompare.stats.levels import NOISE_FLOOR, ranked
 from benchcompare.stats.steps import segment
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchcompare.model import Bools, Floats
+from benchcompare.core.model import Bools, Floats
 from benchcompare.stats.contrast import Contrast
 from benchcompare.stats.student import critical, tail
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchcompare.model import Bools, Floats
+from benchcompare.core.model import Bools, Floats
 from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median, middle
 
 MIN_RUNS = 3  # at a level, before it counts as lasting

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from benchcompare.model import Bools, Floats
+from benchcompare.core.model import Bools, Floats
 
 # asinh(t), densest where tails are read; the far end is t = 5e12.
 _GRID = 30 * np.linspace(0, 1, 2048) ** 2.5
@@ -56,7 +56,7 @@ def _tables(df: Floats) -> Iterator[tuple[Bools, Floats]]:
 
 @lru_cache(maxsize=512)
 def _log_tails(df: float) -> Floats:
-    """Integrates the density from the far end, taking it as exponential between grid points."""
+    """Integrates the density from the far end, taking it as exponential between data points."""
     density = np.log(np.cosh(_GRID)) - (df + 1) / 2 * np.log1p(np.sinh(_GRID) ** 2 / df)
     change = np.maximum(np.abs(np.diff(density)), 1e-12)
     widths = np.diff(_GRID) * -np.expm1(-change) / change

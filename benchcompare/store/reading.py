@@ -13,18 +13,18 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
-from benchcompare import progress
-from benchcompare.errors import InputError
-from benchcompare.model import Run, Sheet, Values
+from benchcompare.core import progress
+from benchcompare.core.errors import InputError
+from benchcompare.core.model import Measurements, Run, Summary
+from benchcompare.core.units import Unit
 from benchcompare.store.schema import (
     HEADER_KEY,
     ROW_COLUMNS,
     VERSION,
+    BlockHeader,
     Header,
-    SheetHeader,
     Version,
 )
-from benchcompare.units import Unit
 
 
 def list_runs(store: Path) -> list[Run]:
@@ -63,9 +63,9 @@ def load_run(run: Run) -> Run:
             raise ValueError("its rows do not match its header")
         sheets, start = [], 0
         for part in header.sheets:
-            sheets.append(_sheet(part, table.slice(start, part.rows)))
+            sheets.append(_block(part, table.slice(start, part.rows)))
             start += part.rows
-    return replace(run, sheets=sheets)
+    return replace(run, measurements=sheets)
 
 
 @contextmanager
@@ -93,14 +93,14 @@ def _header(file: Any, path: Path) -> Header:
     return msgspec.json.decode(text, type=Header)
 
 
-def _sheet(part: SheetHeader, rows: Any) -> Sheet:
+def _block(part: BlockHeader, rows: Any) -> Measurements:
     def numbers(name: str) -> Any:
         column = rows[name]
         return None if column.null_count == len(column) else column.to_numpy()
 
-    def values(name: str, prefix: str) -> Values:
+    def values(name: str, prefix: str) -> Summary:
         typical = np.full(part.rows, np.nan) if (found := numbers(name)) is None else found
-        return Values(typical, numbers(f"{prefix}spread"), numbers(f"{prefix}samples"))
+        return Summary(typical, numbers(f"{prefix}spread"), numbers(f"{prefix}samples"))
 
     def texts(name: str) -> dict[int, str]:
         column = rows[name]
@@ -108,7 +108,7 @@ def _sheet(part: SheetHeader, rows: Any) -> Sheet:
         return {row: text for row, text in enumerate(cells) if text is not None}
 
     recommended = numbers("recommended")
-    return Sheet(
+    return Measurements(
         part.suite,
         rows["kernel"].to_numpy().tolist(),
         values("value", ""),

@@ -29,10 +29,10 @@ class Header(Version):
     format: str
     digest: str
     skipped: dict[str, str]
-    sheets: list[SheetHeader]
+    sheets: list[BlockHeader]
 
 
-class SheetHeader(Struct):
+class BlockHeader(Struct):
     """A stretch of consecutive rows."""
 
     suite: str

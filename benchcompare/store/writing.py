@@ -11,16 +11,16 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
-from benchcompare.model import Run, Sheet
-from benchcompare.publish.files import write_atomically
+from benchcompare.core.files import write_atomically
+from benchcompare.core.model import Measurements, Run
 from benchcompare.store.schema import (
     HEADER_KEY,
     ROW_COLUMNS,
     RUN_COLUMNS,
     SCHEMA,
     VERSION,
+    BlockHeader,
     Header,
-    SheetHeader,
 )
 
 
@@ -32,7 +32,7 @@ def write_run(
     store: Path, run: Run, run_id: str, labels: dict[str, str], recorded: str, position: int
 ) -> None:
     """Writers share nothing but the folder, so they need no lock."""
-    sheets = [sheet for sheet in run.sheets if sheet.kernels]
+    sheets = [block for block in run.measurements if block.kernels]
     header = Header(
         VERSION,
         run_id,
@@ -48,9 +48,9 @@ def write_run(
         run.format,
         run.digest,
         run.skipped,
-        [SheetHeader(s.suite, len(s.kernels), tuple(s.unit), s.fast_p) for s in sheets],  # type: ignore[arg-type]
+        [BlockHeader(s.suite, len(s.kernels), tuple(s.unit), s.fast_p) for s in sheets],  # type: ignore[arg-type]
     )
-    table = pa.concat_tables(_rows(header, sheet) for sheet in sheets)
+    table = pa.concat_tables(_rows(header, block) for block in sheets)
     sink = pa.BufferOutputStream()
     parquet.write_table(
         table.replace_schema_metadata({HEADER_KEY: msgspec.json.encode(header)}),
@@ -61,31 +61,31 @@ def write_run(
     write_atomically(path_of(store, run_id), sink.getvalue().to_pybytes())
 
 
-def _rows(header: Header, sheet: Sheet) -> Any:
-    size = len(sheet.kernels)
+def _rows(header: Header, block: Measurements) -> Any:
+    size = len(block.kernels)
     constants = msgspec.structs.asdict(header) | {
         "time": datetime.fromisoformat(header.time),
         "labels": list(header.labels.items()),
-        "suite": sheet.suite,
-        "unit": sheet.unit.name,
-        "higher_is_better": sheet.unit.higher_is_better,
+        "suite": block.suite,
+        "unit": block.unit.name,
+        "higher_is_better": block.unit.higher_is_better,
     }
-    baseline = sheet.baseline
-    failed = np.isin(np.arange(size), list(sheet.failures))
-    attributes = {row: msgspec.json.encode(one).decode() for row, one in sheet.attributes.items()}
+    baseline = block.baseline
+    failed = np.isin(np.arange(size), list(block.failures))
+    attributes = {row: msgspec.json.encode(one).decode() for row, one in block.attributes.items()}
     columns = {
-        "kernel": sheet.kernels,
-        "value": np.where(failed, np.nan, sheet.values.typical),
-        "spread": sheet.values.spread,
-        "samples": sheet.values.count,
+        "kernel": block.kernels,
+        "value": np.where(failed, np.nan, block.values.typical),
+        "spread": block.values.spread,
+        "samples": block.values.count,
         "baseline": baseline and baseline.typical,
         "baseline_spread": baseline and baseline.spread,
         "baseline_samples": baseline and baseline.count,
-        "recommended": sheet.recommended,
-        "resolution": sheet.resolution,
-        "calls": sheet.calls,
-        "error": list(map(sheet.failures.get, range(size))) if sheet.failures else None,
-        "identity": sheet.identities,
+        "recommended": block.recommended,
+        "resolution": block.resolution,
+        "calls": block.calls,
+        "error": list(map(block.failures.get, range(size))) if block.failures else None,
+        "identity": block.identities,
         "attributes": list(map(attributes.get, range(size))) if attributes else None,
     }
     arrays = [pa.repeat(pa.scalar(constants[f.name], f.type), size) for f in RUN_COLUMNS] + [

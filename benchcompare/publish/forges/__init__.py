@@ -6,7 +6,7 @@ import os
 import re
 from urllib.parse import quote
 
-from benchcompare.errors import SettingsError
+from benchcompare.core.errors import SettingsError
 from benchcompare.publish.forges.api import Api
 from benchcompare.publish.forges.events import pull_request_of_event
 from benchcompare.publish.forges.thread import Thread

@@ -12,9 +12,10 @@ from urllib.request import getproxies, proxy_bypass
 import msgspec
 import urllib3
 
-from benchcompare import __version__, progress
-from benchcompare.errors import ForgeError, LostResponseError, SettingsError
-from benchcompare.phrases import clipped
+from benchcompare import __version__
+from benchcompare.core import progress
+from benchcompare.core.errors import ForgeError, LostResponseError, SettingsError
+from benchcompare.core.phrases import clipped
 
 T = TypeVar("T")
 

@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 
 from msgspec import Struct
 
-from benchcompare.errors import SettingsError
+from benchcompare.core.errors import SettingsError
+from benchcompare.formats.document import Document
 from benchcompare.publish.forges.api import Api
-from benchcompare.read.document import Document
 
 
 class _Numbered(Struct):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct, field
 
-from benchcompare.errors import ForgeError
+from benchcompare.core.errors import ForgeError
 from benchcompare.publish.forges.api import Api
 
 

@@ -1,0 +1,1 @@
+"""Runs to results: verdicts, the gate, patterns, trends and noise."""

@@ -1,0 +1,1 @@
+"""The model, settings, units and errors that every other layer shares."""

@@ -1,0 +1,1 @@
+"""One reader for each producer; `formats.registry` lists them."""

@@ -1,0 +1,1 @@
+"""The result types. Each is also a JSON report."""

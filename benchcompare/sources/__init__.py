@@ -1,0 +1,1 @@
+"""Sides as users give them, to runs on common columns."""
