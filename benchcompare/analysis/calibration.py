@@ -8,6 +8,7 @@ from typing import Unpack
 import msgspec
 import numpy as np
 
+from benchcompare.analysis.gate import rules_in_force
 from benchcompare.analysis.verdicts.limits import limits_for
 from benchcompare.core import progress
 from benchcompare.core.config import ConfigPath, load_settings
@@ -15,14 +16,14 @@ from benchcompare.core.errors import InputError
 from benchcompare.core.model import Bools, Dataset, Floats
 from benchcompare.core.notes import Note
 from benchcompare.core.phrases import counted
+from benchcompare.core.samples import median, ranked
 from benchcompare.core.settings import Options
 from benchcompare.reports.calibration import POWER, RUN_COUNTS, Calibration, Detection, Noise
-from benchcompare.sources.alignment import tabulate
+from benchcompare.sources.alignment import align
 from benchcompare.sources.selection import everything, machines, of_machine
 from benchcompare.sources.sides import SideInput, SideReader
 from benchcompare.stats.decision import Samples, decide
-from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median, ranked
-from benchcompare.stats.significance import FALSE_ALARM_BUDGET
+from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR
 from benchcompare.stats.steps import segment
 from benchcompare.stats.student import critical
 
@@ -39,10 +40,10 @@ def calibrate(
     """Noise, false alarms and detectable slowdowns, from repeated runs of unchanged code."""
     settings = load_settings(config, options)
     reader = SideReader(settings.reading)
-    found = of_machine(reader.read(runs, everything), settings.reading.machine)
+    found = of_machine(reader.read(runs, everything), settings.reading)
     if len({run.machine_name for run in found} - {""}) > 1:
         raise InputError(f"the runs are from {machines(found)}; choose one with --machine")
-    data = tabulate(found, None, settings)
+    data = align(found, None, settings)
     counts = np.isfinite(data.head.values).sum(axis=0)
     if not len(kept := np.flatnonzero(counts >= _MIN_RUNS)):
         raise InputError(
@@ -55,7 +56,7 @@ def calibrate(
     threshold = limits.in_log(np.fmin.reduce(data.head.values))[kept]
     strays = costs[:, kept] - median(costs[:, kept])
     noise = MAD_TO_SD * median(np.abs(strays))
-    gated = ~limits.muted[kept] & ("regressed" in settings.rules)
+    gated = ~limits.muted[kept] & ("regressed" in rules_in_force(settings))
     replays = [_replay(strays, noise, threshold, gated, count) for count in RUN_COUNTS]
     by_runs = np.array([sizes for _, sizes in replays]).T.tolist()
     detectable = (dict(zip(RUN_COUNTS, sizes, strict=True)) for sizes in by_runs)
@@ -87,7 +88,7 @@ def _replay(
             dealt = random.normal(size=(2 * runs, len(noise))) * np.maximum(noise, NOISE_FLOOR)
         else:
             dealt = strays[random.permutation(len(strays))[: 2 * runs]]
-        decision = decide(Samples(dealt[:runs], dealt[runs:], threshold), FALSE_ALARM_BUDGET)
+        decision = decide(Samples(dealt[:runs], dealt[runs:], threshold))
         alarms += bool((decision.alarming & gated).any())
         contrast, bar = decision.contrast, threshold.copy()
         if (known := np.isfinite(contrast.error)).any():

@@ -2,42 +2,30 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
 
 from benchcompare.analysis import gate
-from benchcompare.analysis.rerun import advise
-from benchcompare.analysis.verdicts import context as described
-from benchcompare.analysis.verdicts import totals
+from benchcompare.analysis.caveats import caveats_on, environment_of
+from benchcompare.analysis.context import build_notes, builds_of, field_named, with_context
+from benchcompare.analysis.rerun import advise, runs_wanted
+from benchcompare.analysis.rows import rows_of
+from benchcompare.analysis.rules import LIMITS
+from benchcompare.analysis.totals import totals, totals_by, worst_first
 from benchcompare.analysis.verdicts.findings import Findings, assess
-from benchcompare.analysis.verdicts.notes import notes_on
-from benchcompare.analysis.verdicts.rows import rows_of
 from benchcompare.core.config import ConfigPath, load_settings
-from benchcompare.core.model import Bools, Context, Run, Side
+from benchcompare.core.errors import BenchcompareError, MetricError
+from benchcompare.core.model import Context, Dataset, Side
 from benchcompare.core.notes import Note
-from benchcompare.core.phrases import listed
 from benchcompare.core.settings import Options, Settings
-from benchcompare.reports.comparison import Result, Source
-from benchcompare.sources.alignment import tabulate
+from benchcompare.reports.comparison import Result, Source, Totals
+from benchcompare.sources.alignment import align
+from benchcompare.sources.context import ContextInput, load_context
 from benchcompare.sources.history import read_history
-from benchcompare.sources.selection import find_store, latest
 from benchcompare.sources.sides import SideInput, SideReader
-
-ContextInput = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
-
-
-@dataclass(frozen=True)
-class Background:
-    """What a result draws on besides its findings."""
-
-    settings: Settings
-    context: Context
-    notes: list[Note] = field(default_factory=list)
-    identical: bool = False  # both sides are the same bytes
 
 
 def compare(
@@ -56,78 +44,103 @@ def compare(
     file `config`. Bad input raises `BenchcompareError`.
     """
     settings = load_settings(config, options)
-    reader = SideReader(settings.reading)
-    head_runs = reader.read(base if head is None else head)
-    base_runs = None if head is None else _read_base(reader, base, head_runs)
+    gate.rules_in_force(settings)
+    described = load_context(context)
+    try:
+        data, notes = _read(base, head, history, described, settings)
+    except MetricError as mismatch:
+        if settings.reading.metric:
+            raise
+        # A profiler's summary has only the mean, which a trace can give too.
+        settings = replace(settings, reading=replace(settings.reading, metric="mean"))
+        try:
+            data, notes = _read(base, head, history, described, settings)
+        except BenchcompareError:
+            raise mismatch from None
+    return conclude(assess(data, settings), described, notes)
+
+
+def _read(
+    base: SideInput,
+    head: SideInput | None,
+    history: SideInput | None,
+    context: Context,
+    settings: Settings,
+) -> tuple[Dataset, list[Note]]:
+    reader = SideReader(settings.reading, comparable_with=(history, base, head))
+    head_runs = reader.read_head(base if head is None else head)
+    base_runs = None if head is None else reader.read_base(base, head_runs)
     past = None if history is None else read_history(reader, history, head_runs, base_runs or ())
-    described_by = load_context(context)
-    data = tabulate(head_runs, base_runs, settings, past, described_by.requested)
-    identical = base_runs is not None and _contents(base_runs) == _contents(head_runs)
-    del head_runs, base_runs, past  # the data has their numbers, and large suites need the room
-    return conclude(
-        assess(data, settings), Background(settings, described_by, reader.notes, identical)
-    )
+    data = align(head_runs, base_runs, settings, past, context.requested)
+    return with_context(data, context), reader.notes
 
 
-def load_context(paths: ContextInput) -> Context:
-    if not paths:
-        return Context()
-    from benchcompare.formats.context import read_context
-
-    return read_context([paths] if isinstance(paths, str | os.PathLike) else paths)
-
-
-def conclude(findings: Findings, background: Background, suspect: Bools | None = None) -> Result:
-    """`suspect` adds to the kernels that break the rule of that name, if they are undecided."""
-    data, settings, context = findings.data, background.settings, background.context
-    builds = described.builds_of(data, findings.presence.missing, context)
-    attributes = described.attributes_of(data, context)
-    summary = totals.totals(findings, "all", np.arange(len(data.kernels)))
-    broken = gate.broken_rules(findings, settings, background.identical, suspect)
-    base, head = _source(data.base) if data.base else None, _source(data.head)
-    notes = [
-        *notes_on(findings, settings, base, head, background.identical),
-        *background.notes,
-        *described.build_notes(context, builds),
-    ]
-    groups = settings.group_by and described.groups_of(data, attributes, settings.group_by)
+def conclude(findings: Findings, context: Context, notes: Sequence[Note]) -> Result:
+    """`notes` are those made while reading."""
+    data, settings = findings.data, findings.settings
+    builds = builds_of(data, findings.presence.missing, context)
+    rows = rows_of(findings, gate.broken_rules(findings), builds)
+    summary = totals(findings, "all", np.arange(len(rows)))
+    machines = totals_by(findings, data.machines, summary)
+    breaches = {
+        name: breach
+        for name, limit in LIMITS.items()
+        # Each machine must keep a limit on its own, or a fast one could hide a slow one.
+        for part in reversed(machines)
+        if (breach := limit(findings, part))
+    }
+    notes = [*caveats_on(findings), *notes, *build_notes(context, builds)]
     return Result(
         schema_version=1,
-        gate=gate.decide(findings, broken, summary, settings, builds),
+        gate=gate.gate_of(rows, breaches, _is_open(findings)),
         summary=summary,
-        suites=totals.by_suite(findings, summary),
-        groups=totals.by_group(findings, groups) if groups else [],
-        kernels=rows_of(findings, broken, builds, attributes),
+        suites=totals_by(findings, data.suites, summary),
+        groups=_groups(findings, summary),
+        kernels=rows,
         notes=sorted(dict.fromkeys(notes), key=lambda note: not note.prominent),
-        base=base,
-        head=head,
+        base=_source(data.base) if data.base else None,
+        head=_source(data.head),
         threshold=settings.threshold,
-        settings=dict(settings.shown),
-        rerun=None if background.identical else advise(findings),
+        settings={
+            **settings.shown,
+            "fail_on": ", ".join(gate.rules_in_force(settings)) or "nothing",
+        },
+        rerun=advise(findings),
+        metrics=data.metrics,
+        machines=machines if len(machines) > 1 else [],
+        categories=_categories(findings, summary),
     )
 
 
-def _read_base(reader: SideReader, base: SideInput, head: list[Run]) -> list[Run]:
-    parts = base if isinstance(base, list | tuple) else [base]
-    if not any(map(find_store, parts)):
-        return reader.read(base)
-    return reader.read(base, lambda runs: latest(runs, head, reader.options, reader.notes))
+def _is_open(findings: Findings) -> bool:
+    undecided = findings.payoffs.payoff == "inconclusive"
+    undecided |= (findings.change.verdict == "inconclusive") & ~findings.accepted.kernels
+    if findings.sequential:
+        undecided |= np.isfinite(runs_wanted(findings))
+    return bool((undecided & ~findings.limits.muted).any()) and not findings.identical
 
 
-def _contents(runs: list[Run]) -> set[tuple[str, str]]:
-    return {(run.digest, run.label) for run in runs}
+def _groups(findings: Findings, summary: Totals) -> list[Totals]:
+    if not (field := findings.settings.group_by):
+        return []
+    values = field_named(findings.data, field)
+    groups = totals_by(findings, np.where(values == "", "(none)", values), summary)
+    return sorted(groups, key=worst_first)
+
+
+def _categories(findings: Findings, summary: Totals) -> list[Totals]:
+    """Payoffs by kind of recommendation, those that lost most time first."""
+    if (categories := findings.data.attributes.get("category")) is None:
+        return []
+    applied = np.where(findings.payoffs.decision.runs > 0, categories, "")
+    found = [part for part in totals_by(findings, applied, summary) if part.name]
+    return sorted(found, key=lambda part: (-part.time_lost, part.speedup_geomean or 1))
 
 
 def _source(side: Side) -> Source:
-    runs = [run for of_suite in side.runs.values() for run in of_suite]
-    environment: dict[str, dict[str, None]] = {}
-    for run in runs:
-        stored = {"machine": run.machine} if run.machine else {}
-        for key, value in (run.environment | stored).items():
-            environment.setdefault(key, {})[value] = None
     return Source(
-        list(dict.fromkeys(run.source for run in runs)),
-        sorted({run.format for run in runs}),
-        max(map(len, side.runs.values())),
-        {key: listed(sorted(values)) for key, values in environment.items()},
+        files=list(dict.fromkeys(run.source for run in side.sources)),
+        formats=sorted({run.format for run in side.sources}),
+        runs=max(map(len, side.runs.values())),
+        environment=environment_of(side.sources),
     )

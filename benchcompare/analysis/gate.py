@@ -1,144 +1,101 @@
-"""Pass or fail: apply the rules that are switched on to findings that are already made."""
+"""Pass, undecided or fail: apply the rules that are in force to findings that are already made."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-import numpy as np
-
+from benchcompare.analysis.rules import KERNEL_RULES, Breach
 from benchcompare.analysis.verdicts.findings import Findings
 from benchcompare.core import phrases
-from benchcompare.core.model import Bools, Build
-from benchcompare.core.settings import DEFAULT_RULES, Settings
-from benchcompare.reports.comparison import Gate, Reason, Rule, Totals
+from benchcompare.core.errors import SettingsError
+from benchcompare.core.model import Bools
+from benchcompare.core.settings import Settings, choices
+from benchcompare.reports.comparison import Row, labeller
+from benchcompare.reports.report import Gate, Reason, Status
 
-# Rule -> what is said of one kernel, what of several, and the remedy.
-_WORDING = {
-    "regressed": ("kernel regressed", "kernels regressed", ""),
-    "failed": ("kernel that worked in base failed", "kernels that worked in base failed", ""),
-    "missing": (
-        "kernel is missing from head",
-        "kernels are missing from head",
-        " A crashed kernel is often just left out. If it was removed on purpose, pass "
-        "--allow-missing PATTERN.",
-    ),
-    "suspect": (
-        "kernel is too noisy to confirm, but far slower",
-        "kernels are too noisy to confirm, but far slower",
-        " Rerun to settle it.",
-    ),
-    "implausible": (
-        "time is implausible, over 50x faster",
-        "times are implausible, over 50x faster",
-        " Usually the kernel did not run. If the gain is real, pass --allow implausible.",
-    ),
-    "inconclusive": ("kernel is undecided", "kernels are undecided", " Rerun to settle it."),
-    "backfired": ("recommendation backfired", "recommendations backfired", ""),
-    "no_gain": ("recommendation gained nothing", "recommendations gained nothing", ""),
-    "max_speedup_drop": ("speedup fell too far", "speedups fell too far", ""),
-}
+_NAMED = 3  # Kernels in one reason.
 
 
-def broken_rules(
-    findings: Findings, settings: Settings, identical: bool, unsettled: Bools | None = None
-) -> dict[Rule, Bools]:
-    """The kernels that break each rule. `unsettled` are those `measure` had to leave open."""
-    change, payoff = findings.change, findings.payoffs.payoff
-    undecided = change.verdict == "inconclusive"
-    blatant = change.decision.blatant if unsettled is None else change.decision.blatant | unsettled
-    kernels: dict[Rule, Bools] = {
-        "regressed": change.verdict == "regressed",
-        "failed": findings.presence.failed & findings.presence.worked_in_base,
-        "missing": findings.presence.missing & ~findings.limits.may_be_missing,
-        "suspect": undecided & blatant,
-        "implausible": change.implausible | (payoff == "implausible"),
-        "inconclusive": undecided if findings.data.base else payoff == "inconclusive",
-        "backfired": findings.payoffs.decision.alarming & findings.payoffs.counted,
-        "no_gain": payoff == "no_gain",
-    }
-    active = [r for r in kernels if r in settings.rules and not (identical and r in DEFAULT_RULES)]
-    if findings.speedup_drop:
-        kernels["max_speedup_drop"] = findings.speedup_drop.alarming & ~findings.presence.failed
-        active.append("max_speedup_drop")
-    found = {rule: kernels[rule] & ~findings.limits.muted for rule in active}
-    return {rule: chosen for rule, chosen in found.items() if chosen.any()}
+def rules_in_force(settings: Settings) -> list[str]:
+    """The kernel rules that are on. A name that is no rule is an error."""
+    optional = [name for name, rule in KERNEL_RULES.items() if rule.default is not None]
+    active = {name for name in optional if KERNEL_RULES[name].default}
+    for choice in settings.rule_choices:
+        where = f"{choice.where}: " if choice.where else ""
+        added = _named(choice.fail_on, optional, f"{where}fail-on")
+        allowed = _named(choice.allow, optional, f"{where}allow")
+        if both := ", ".join(sorted(added & allowed)):
+            raise SettingsError(f"{where}{both} is given to both fail-on and allow")
+        if "all" in added:
+            active = set(optional) - allowed
+        else:
+            active = added if "all" in allowed else (active | added) - allowed
+    if settings.max_speedup_drop is not None:
+        active.add("max_speedup_drop")
+    return [name for name in KERNEL_RULES if name in active]
 
 
-def decide(
-    findings: Findings,
-    broken: dict[Rule, Bools],
-    summary: Totals,
-    settings: Settings,
-    builds: dict[int, Build],
-) -> Gate:
-    reasons = [
-        reason
-        for rule, kernels in broken.items()
-        for reason in _reasons(findings, rule, np.flatnonzero(kernels).tolist(), builds)
-    ]
-    reasons += _limits_exceeded(findings, summary, settings)
-    return Gate(not reasons, reasons)
+def _named(given: Iterable[str], known: list[str], option: str) -> set[str]:
+    names = {name.lower().replace("-", "_") for name in given}
+    for name in sorted(names - {*known, "all"}):
+        raise SettingsError(f"{option}: unknown rule {name!r}; {choices(name, known)}")
+    return names
 
 
-def _reasons(
-    findings: Findings, rule: Rule, columns: list[int], builds: dict[int, Build]
-) -> Iterator[Reason]:
-    labels = findings.data.labels
-    if rule == "missing" and builds:
-        cancelled = [labels[c] for c in columns if c in builds and builds[c].cancelled]
-        causes = [c for c in columns if c in builds and not builds[c].cancelled]
-        if causes:
-            named = _named(findings, causes, lambda column: builds[column].reason)
-            yield Reason(rule, f"{phrases.counted(len(causes), 'kernel')} did not build: {named}.")
-        if cancelled:
-            subject = phrases.counted(len(cancelled), "build was", "builds were")
-            yield Reason(rule, f"{subject} cancelled: {phrases.listed(cancelled)}.")
-        if not (columns := [column for column in columns if column not in builds]):
-            return
-    ratio = findings.change.head / findings.change.base
-    order, detail = (
-        findings.change.decision.contrast.change,
-        lambda c: phrases.change(ratio.item(c)),
-    )
-    speedup, old = findings.payoffs.speedup, findings.base_payoffs
-    if rule in ("backfired", "no_gain") or not findings.data.base:
-        order, detail = -speedup, lambda c: phrases.factor(speedup[c])
-    if rule == "max_speedup_drop" and old and findings.speedup_drop:
-        was, now = np.nan_to_num(old.speedup, nan=1.0), np.nan_to_num(speedup, nan=1.0)
-        order = findings.speedup_drop.contrast.change
-        detail = lambda c: f"{phrases.factor(was[c])} to {phrases.factor(now[c])}"  # noqa: E731
-    one, several, remedy = _WORDING[rule]
-    if rule in ("missing", "failed", "implausible"):
-        named = phrases.listed(labels[columns].tolist())
-    else:
-        named = _named(findings, sorted(columns, key=lambda column: -order[column]), detail)
-    yield Reason(rule, f"{phrases.counted(len(columns), one, several)}: {named}.{remedy}")
+def broken_rules(findings: Findings) -> dict[str, Bools]:
+    """The kernels that break each rule."""
+    broken = {}
+    for name in rules_in_force(findings.settings):
+        rule = KERNEL_RULES[name]
+        if rule.default and findings.identical:
+            continue  # Nothing new was measured, and the headline says so.
+        exempt = findings.limits.muted | (findings.accepted.kernels & rule.acceptable)
+        if (kernels := rule.test(findings) & ~exempt).any():
+            broken[name] = kernels
+    return broken
 
 
-def _named(findings: Findings, columns: list[int], detail: Callable[[int], str]) -> str:
-    shown = [f"{phrases.listed([findings.data.labels[c]])} ({detail(c)})" for c in columns[:3]]
-    return ", ".join(shown) + (f" and {len(columns) - 3:,} more" if len(columns) > 3 else "")
+def gate_of(rows: Sequence[Row], breaches: Mapping[str, Breach], is_open: bool) -> Gate:
+    """`is_open` says whether any kernel is undecided, even if that breaks no rule."""
+    by_rule: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        for name in row.fails:
+            by_rule[name].append(row)
+    names = [name for name in KERNEL_RULES if name in by_rule]
+    reasons = [reason for name in names for reason in _reasons(name, by_rule[name], rows)]
+    reasons += (Reason(name, one.message, one.summary) for name, one in breaches.items())
+    statuses = [KERNEL_RULES[name].status for name in names]
+    statuses += (breach.status for breach in breaches.values())
+    return Gate(not reasons, reasons, worst_status([*statuses, "undecided" if is_open else "pass"]))
 
 
-def _limits_exceeded(findings: Findings, summary: Totals, settings: Settings) -> Iterator[Reason]:
-    if (least := settings.min_geomean) is not None:
-        if (geomean := summary.speedup_weighted) is None:
-            message = f"There is no recommended kernel to reach a geomean speedup of {least:g}x."
-            yield Reason("min_geomean", message)
-        elif geomean < least and not math.isclose(geomean, least):
-            message = f"The weighted geomean speedup is {geomean:.3f}x, below {least:g}x."
-            yield Reason("min_geomean", message)
-    if (most := settings.max_total) is not None and findings.data.base:
-        if (total := summary.total_ratio) is None:
-            yield Reason("max_total", "There are no matched times to sum for --max-total.")
-        elif total > 1 + most and not math.isclose(total, 1 + most):
-            limit = phrases.percent(most)
-            yield Reason(
-                "max_total", f"Total time changed by {phrases.change(total)}, over {limit}."
-            )
-    if (drop := findings.speedup_drop) and findings.base_payoffs:
-        unchecked = findings.base_payoffs.counted & findings.change.matched & (drop.runs == 0)
-        if (unchecked := unchecked & ~findings.limits.muted).any():
-            names = phrases.listed(findings.data.labels[unchecked].tolist())
-            yield Reason("max_speedup_drop", f"Head has no speedup to check for {names}.")
+def worst_status(statuses: Iterable[Status]) -> Status:
+    return max(statuses, key=("pass", "undecided", "fail").index)
+
+
+def _reasons(name: str, rows: list[Row], every: Sequence[Row]) -> Iterator[Reason]:
+    """Builds that failed are the cause of those that were cancelled, so they come first."""
+    rule, label = KERNEL_RULES[name], labeller(every)
+    unbuilt = [row for row in rows if any(r.code == "build_failed" for r in row.remarks)]
+    if unbuilt:
+        named = _listed([(label(row), row.reason) for row in unbuilt[:_NAMED]], len(unbuilt))
+        subject = phrases.counted(len(unbuilt), "kernel")
+        yield Reason(name, f"{subject} did not build: {named}.", f"{len(unbuilt):,} did not build")
+    if cancelled := [label(row) for row in rows if row.cancelled]:
+        subject = phrases.counted(len(cancelled), "build was", "builds were")
+        message = f"{subject} cancelled: {phrases.listed(cancelled)}."
+        yield Reason(name, message, f"{len(cancelled):,} cancelled")
+    explained = set(map(id, unbuilt))
+    if not (rows := [row for row in rows if id(row) not in explained and not row.cancelled]):
+        return
+    if size := rule.size:
+        rows.sort(key=lambda row: -size(row)[0])
+    named = _listed([(label(row), size and size(row)[1]) for row in rows[:_NAMED]], len(rows))
+    subject = phrases.counted(len(rows), rule.one, rule.several)
+    yield Reason(name, f"{subject}: {named}. {rule.advice}".strip(), f"{len(rows):,} {rule.word}")
+
+
+def _listed(named: list[tuple[str, str | None]], count: int) -> str:
+    shown = [phrases.listed([name]) + (f" ({detail})" if detail else "") for name, detail in named]
+    return ", ".join(shown) + (f" and {count - len(shown):,} more" if count > len(shown) else "")

@@ -1,47 +1,55 @@
-"""Turn a set of kernels to measure again into what a benchmark command needs."""
+"""Which kernels to measure again. `measure` and every report's advice take it from here."""
 
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Sequence
 
 import numpy as np
 
+from benchcompare.analysis.gain import required_gain
 from benchcompare.analysis.verdicts.findings import Findings
 from benchcompare.analysis.verdicts.presence import WHOLE_RUN_SHARE
-from benchcompare.core.model import Bools, Dataset
+from benchcompare.core.model import Bools, Dataset, Floats
+from benchcompare.harnesses import rerun_command
+from benchcompare.harnesses.filters import anchored_regex
 from benchcompare.reports.comparison import Rerun
-from benchcompare.stats.levels import middle
 
-# Only what is special in every common dialect; `\-` and `\ ` are errors in some.
-_SPECIAL = re.compile(r"[\\.^$*+?()\[\]{}|]")
+
+def runs_wanted(findings: Findings) -> Floats:
+    """Roughly how many more runs a side would settle each kernel; NaN where none are needed."""
+    wanted = np.fmax(findings.change.decision.more_runs, findings.payoffs.decision.more_runs)
+    if drop := findings.speedup_drop:
+        # Only a fall in speedup matters, so a rise needs no confirming.
+        wanted = np.fmax(wanted, np.where(drop.contrast.change > 0, drop.more_runs, np.nan))
+    wanted[findings.presence.failed | findings.limits.muted] = np.nan
+    if gain := required_gain(findings):
+        wanted[gain.rerun] = np.fmax(wanted[gain.rerun], 1)
+    return wanted
 
 
 def advise(findings: Findings) -> Rerun | None:
-    more = np.fmax(findings.change.decision.more_runs, findings.payoffs.decision.more_runs)
-    wanted = np.isfinite(more) & ~findings.limits.muted
-    if not wanted.any():
+    data, wanted = findings.data, runs_wanted(findings)
+    if findings.identical or not (chosen := np.isfinite(wanted)).any():
         return None
-    names = names_to_rerun(findings.data, wanted)
-    return Rerun(names, math.ceil(middle(more[wanted])), anchored_regex(names))
+    more_runs = math.ceil(np.median(wanted[chosen]))
+    if not findings.sequential:
+        chosen = _whole_if_nearly(data, chosen)
+    columns = np.flatnonzero(chosen).tolist()
+    names = sorted(set(data.names[columns]))
+    formats = {run.format for run in data.head.sources}
+    command = rerun_command(formats.pop(), data.cases(columns)) if len(formats) == 1 else None
+    return Rerun(names, more_runs, anchored_regex(names), command)
 
 
-def names_to_rerun(data: Dataset, wanted: Bools) -> list[str]:
-    """Nearly all of a suite becomes all of it, or the rest would be taken to have crashed."""
+def _whole_if_nearly(data: Dataset, chosen: Bools) -> Bools:
+    """A rerun of nearly all of a suite would look like a whole run in which the rest crashed."""
     measured = data.head.reported
-    names = set(data.kernels[wanted])
     while True:
-        chosen = (
-            np.fromiter(map(names.__contains__, data.kernels), np.bool_, len(measured)) & measured
-        )
-        size = len(names)
-        for columns in data.suite_columns.values():
-            if chosen[columns].sum() >= WHOLE_RUN_SHARE * measured[columns].sum() - 1e-9:
-                names.update(data.kernels[columns][measured[columns]])
-        if len(names) == size:
-            return sorted(names)
-
-
-def anchored_regex(names: Sequence[str]) -> str:
-    return "^(" + "|".join(_SPECIAL.sub(r"\\\g<0>", name) for name in names) + ")$"
+        names = set(data.names[chosen])
+        wider = np.fromiter(map(names.__contains__, data.names), bool, len(chosen)) & measured
+        for columns in data.groups.values():
+            if wider[columns].sum() >= WHOLE_RUN_SHARE * measured[columns].sum() - 1e-9:
+                wider[columns] = measured[columns]
+        if (wider == chosen).all():
+            return chosen
+        chosen = wider

@@ -55,7 +55,6 @@ def command(
       benchcompare measure --results results.json --fail-on backfired \\
         --head 'python drive.py --filter "$BENCHCOMPARE_FILTER"'
     """
-    from benchcompare.analysis.comparison import load_context
     from benchcompare.cli.console import showing_progress
     from benchcompare.cli.reports import Reports
     from benchcompare.core import progress
@@ -65,6 +64,7 @@ def command(
     from benchcompare.measuring.commands import Commands
     from benchcompare.measuring.rounds import Allowance, Session
     from benchcompare.measuring.workspace import open_workspace
+    from benchcompare.sources.context import load_context
 
     commands = {side: text for side, text in (("base", base), ("head", head)) if text is not None}
     if len(results) > len(commands):

@@ -62,6 +62,8 @@ gate = _all(
     option("--min-geomean", metavar="SPEEDUP", type=float, help="Least weighted geomean speedup."),
     option("--max-speedup-drop", metavar="PERCENT", help="Most that a kernel's speedup may fall."),
     option("--max-total", metavar="PERCENT", help="Most that the summed time may rise."),
+    option("--require-gain", metavar="PERCENT", help="Pass only if head is this much faster."),
+    option("--implausible", metavar="FACTOR", help="Distrust a larger speedup than this [50x]."),
     option("--history", metavar="PATH", multiple=True, help="Earlier runs, to learn noise from."),
     option("--context", metavar="FILE", multiple=True, help="A registry, request or build log."),
     option("--group-by", metavar="FIELD", help="Totals for each tile, dtype, backend, ..."),
@@ -73,6 +75,7 @@ part = _all(
 )
 
 reading = _all(
+    option("--metric", metavar="NAME", help="What to compare, such as median, mean or min."),
     option("--baseline", metavar="NAME", help="The backend, column or file to audit against."),
     option("--level", metavar="N", help="The KernelBench level."),
     option("--key", metavar="COLUMNS", multiple=True, help="Any table: what names a kernel."),

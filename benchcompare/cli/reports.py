@@ -16,7 +16,8 @@ from benchcompare.core.inputs import watching_reads
 from benchcompare.render import RENDERERS, render
 
 if TYPE_CHECKING:
-    from benchcompare.reports.comparison import Report, Result
+    from benchcompare.reports.comparison import Result
+    from benchcompare.reports.report import Report
 
 _EXTENSIONS = {
     ".txt": "text",

@@ -12,8 +12,12 @@ def machine() -> str:
     return _first("BENCHCOMPARE_MACHINE", *runner, "CI_RUNNER_DESCRIPTION")
 
 
+def stated_commit() -> str:
+    return _first("GITHUB_SHA", "CI_COMMIT_SHA")
+
+
 def commit() -> str:
-    return _first("GITHUB_SHA", "CI_COMMIT_SHA") or _git("rev-parse", "--verify", "-q", "HEAD")
+    return stated_commit() or _git("rev-parse", "--verify", "-q", "HEAD")
 
 
 def branch() -> str:

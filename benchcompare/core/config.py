@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,7 @@ def find_config(start: Path) -> Path | None:
     for folder in (start, *start.parents):
         if (own := folder / "benchcompare.toml").is_file():
             return own
-        if (shared := folder / "pyproject.toml").is_file() and _table(shared):
+        if (shared := folder / "pyproject.toml").is_file() and read_table(shared):
             return shared
         if (folder / ".git").exists():
             break
@@ -28,16 +30,17 @@ def find_config(start: Path) -> Path | None:
 def load_settings(config: ConfigPath, options: Mapping[str, Any]) -> Settings:
     """The settings in `config`, overridden by `options`."""
     if config is None:
-        return resolve(checked(options))
-    from_file = checked(_table(Path(config)), str(config))
+        return resolve({"": checked(options)})
+    from_file = {str(config): checked(read_table(Path(config)), str(config))}
     try:
         resolve(from_file)
     except SettingsError as error:
         raise SettingsError(f"{config}: {error}") from None
-    return resolve(from_file, checked(options))
+    settings = resolve(from_file | {"": checked(options)})
+    return replace(settings, shown={**settings.shown, "config": os.path.relpath(config)})
 
 
-def _table(path: Path) -> dict[str, Any]:
+def read_table(path: Path) -> dict[str, Any]:
     import tomllib
 
     try:

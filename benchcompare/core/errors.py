@@ -17,6 +17,10 @@ class InputError(BenchcompareError, ValueError):
     """A result file cannot be used. The message names the file, the place and the cause."""
 
 
+class MetricError(InputError):
+    """One kernel is a mean in one file, and another statistic in another."""
+
+
 class UnknownFormatError(InputError):
     """No reader recognises the file."""
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,62 +19,131 @@ Ints = NDArray[Any]
 Bools = NDArray[Any]
 Objects = NDArray[Any]
 
+# The attributes that say how a kernel was launched, as every reader names them.
+LAUNCH_FIELDS = ("grid", "workgroup", "registers", "lds", "scratch", "configuration")
+
 
 @dataclass(frozen=True)
 class Summary:
     """One number a row, with what is known of the repeats behind it inside one run."""
 
     typical: Floats
-    spread: Floats | None = None  # relative standard deviation of one repeat; NaN if unknown
-    count: Floats | None = None  # repeats
+    spread: Floats | None = None  # The relative standard deviation of one repeat, or NaN.
+    count: Floats | None = None  # The number of repeats.
 
     def at(self, rows: Ints) -> Summary:
-        arrays = (self.spread, self.count)
-        return Summary(self.typical[rows], *(a if a is None else a[rows] for a in arrays))
+        return Summary(self.typical[rows], _at(self.spread, rows), _at(self.count, rows))
 
 
 @dataclass(frozen=True)
 class Measurements:
-    """Rows of one suite and one unit in one run. A repeated kernel's rows are samples.
+    """The rows of one suite and one unit in one run, as columns.
 
-    A value that is not positive and finite marks its kernel as failed.
+    Rows with the same kernel and parameters are repeats. A time or a rate that is not positive
+    and finite marks its kernel as failed.
     """
 
-    suite: str  # "" where the file names none
+    suite: str  # Empty where the file names none.
     kernels: list[str]
-    values: Summary  # what is delivered: the optimized value where there is one
-    baseline: Summary | None = None  # before any recommendation; None if nothing was optimized
-    recommended: Bools | None = None  # given with `baseline`
+    values: Summary  # What is delivered: the optimized value, where there is one.
+    baseline: Summary | None = None  # Before any recommendation.
+    recommended: Bools | None = None  # Given with `baseline`.
     unit: Unit = NS
-    failures: dict[int, str] = field(default_factory=dict)  # row -> why, whatever its value
-    resolution: Floats | None = None  # the step to which the source rounded each value
-    calls: Floats | None = None  # profilers: dispatches behind each mean
-    attributes: dict[int, dict[str, str]] = field(default_factory=dict)  # row -> fields
-    identities: list[str] | None = None  # where the same kernel may go by different names
-    fast_p: bool = False  # the suite is scored by KernelBench's fast_p
+    metric: str = ""  # Such as `median` or `B/op`; empty where the format has only one.
+    failures: dict[int, str] = field(default_factory=dict)  # Why a row failed, whatever its value.
+    resolution: Floats | None = None  # The step to which the source rounded each value.
+    calls: Floats | None = None  # In a profile, the dispatches behind each value.
+    # A column of text for each field, empty where a row has no value.
+    attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    parameters: tuple[str, ...] = ()  # The attributes that tell apart rows of one name.
+    # The low and high speedup that the recommender predicted for a row.
+    predictions: dict[int, tuple[float, float]] = field(default_factory=dict)
+    identities: list[str] | None = None  # Where the same kernel may go by different names.
+    fast_p: bool = False  # The suite is scored by KernelBench's fast_p.
+    # These rows are failures that stand for kernels with no result, unless another run has one.
+    placeholders: bool = False
+
+    def __post_init__(self) -> None:
+        baseline = self.baseline.typical if self.baseline else None
+        columns = (self.values.typical, baseline, self.recommended, self.resolution, self.calls)
+        for column in (*columns, self.identities, *self.attributes.values()):
+            if column is not None and len(column) != len(self.kernels):
+                raise ValueError("the columns of a suite differ in length")
+        if not set(self.parameters) <= self.attributes.keys():
+            raise ValueError("a parameter is not among the attributes")
+
+    def at(self, rows: Ints) -> Measurements:
+        """The chosen rows, in the order given."""
+        indexes = rows.tolist()
+
+        def picked(column: Sequence[str]) -> list[str]:
+            return list(map(column.__getitem__, indexes))
+
+        def renumbered(by_row: dict[int, Any]) -> dict[int, Any]:
+            pairs = enumerate(indexes) if by_row else ()
+            return {new: by_row[old] for new, old in pairs if old in by_row}
+
+        return replace(
+            self,
+            kernels=picked(self.kernels),
+            values=self.values.at(rows),
+            baseline=self.baseline and self.baseline.at(rows),
+            recommended=_at(self.recommended, rows),
+            failures=renumbered(self.failures),
+            resolution=_at(self.resolution, rows),
+            calls=_at(self.calls, rows),
+            attributes={name: picked(column) for name, column in self.attributes.items()},
+            predictions=renumbered(self.predictions),
+            identities=self.identities and picked(self.identities),
+        )
+
+
+def _at(column: Floats | None, rows: Ints) -> Floats | None:
+    return None if column is None else column[rows]
 
 
 @dataclass(frozen=True)
 class Run:
-    """One execution of one or more suites."""
+    """One execution of one or more suites, on one machine."""
 
     measurements: list[Measurements]
-    environment: dict[str, str] = field(default_factory=dict)  # device and software versions
+    environment: dict[str, str] = field(default_factory=dict)  # The device and software versions.
     notes: list[Note] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)  # kernel -> why it was not run
-    label: str = ""  # tells apart the runs of one file
+    skipped: dict[str, str] = field(default_factory=dict)  # Why a kernel was not run.
+    label: str = ""  # Tells apart the runs of one file.
     commit: str = ""
     branch: str = ""
-    time: str = ""  # ISO 8601
-    machine: str = ""
-    # Set by the registry, not by readers:
+    time: str = ""  # ISO 8601.
+    machine: str = ""  # The user's name for it; a file's own is `environment["device"]`.
+    round: int = 0  # Counted from 1 where `measure` made the run. Later rounds are partial.
+    # The registry sets these, and readers do not.
     source: str = ""
     format: str = ""
-    digest: str = ""  # of the file's content
+    digest: str = ""  # Of the file's content.
+
+    @property
+    def device(self) -> str:
+        return self.machine or self.environment.get("device", "")
 
     @property
     def machine_name(self) -> str:
-        return self.machine or self.environment.get("device") or self.environment.get("host", "")
+        """What a store files the run under."""
+        return self.device or self.environment.get("host", "")
+
+
+class Group(NamedTuple):
+    """The kernels that are run together. Either name may be empty."""
+
+    machine: str
+    suite: str
+
+
+class Case(NamedTuple):
+    """A kernel as its harness knows it, for asking to run it again."""
+
+    suite: str
+    name: str
+    attributes: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -81,16 +151,17 @@ class Side:
     """Matrices have a row a run and a column a kernel; NaN is absent or failed."""
 
     values: Floats
-    baseline: Floats  # equal to `values` where there is no pair
-    paired: Bools  # the run reported both a baseline and an optimized value
+    baseline: Floats  # Equal to `values` where there is no pair.
+    paired: Bools  # The run reported both a baseline and an optimized value.
     recommended: Bools
-    present: Bools  # reported, whether or not it failed
-    failures: dict[int, str]  # column -> why
-    samples: Summary  # by kernel; spread and count matter only where there is one run
+    present: Bools  # The run reported the kernel, whether or not it failed.
+    failures: dict[int, str]  # Why a column failed.
+    samples: Summary  # By kernel. Spread and count matter only where there is one run.
     baseline_samples: Summary
-    resolution: Floats  # by kernel; 0 if not rounded
-    calls: Floats  # by kernel, mean over runs; NaN unless profiled
-    runs: dict[str, list[Run]]  # suite -> the run behind each row, without its blocks
+    resolution: Floats  # By kernel; 0 if it was not rounded.
+    calls: Floats  # By kernel, the mean over runs; NaN unless it was profiled.
+    runs: dict[Group, list[Run]]  # The first run behind each row, without its measurements.
+    sources: list[Run]  # Every run, without its measurements.
 
     @property
     def reported(self) -> Bools:
@@ -100,14 +171,21 @@ class Side:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Every side on the same columns, sorted by suite and name."""
+    """Every side on the same columns. A column is one kernel, with one set of parameters, on one
+    machine. Columns are sorted by machine, suite and kernel."""
 
+    machines: Objects
     suites: Objects
-    kernels: Objects
-    units: Objects  # names
+    kernels: Objects  # Unique in a group: the name, then any parameters that tell it apart.
+    names: Objects  # As the producer spells them.
+    units: Objects
     higher_is_better: Bools
-    suite_columns: dict[str, slice]
-    attributes: dict[int, dict[str, str]]
+    zero: Floats  # What stands in the matrices for a count of 0, which has no logarithm; or NaN.
+    groups: dict[Group, slice]
+    attributes: dict[str, Objects]  # Head's value where it has one, else base's, else empty.
+    differences: dict[int, dict[str, list[str]]]  # A column's fields that differ: base, then head.
+    predictions: dict[int, tuple[float, float]]
+    metrics: list[str]
     fast_p_suites: frozenset[str]
     head: Side
     base: Side | None = None
@@ -127,25 +205,40 @@ class Dataset:
         largest = np.fmax.reduce(values)
         return np.where(largest == np.fmin.reduce(values), largest, self.value(cost))
 
+    def group_of(self, column: int) -> Group:
+        return Group(self.machines[column], self.suites[column])
+
+    def cases(self, columns: Iterable[int]) -> list[Case]:
+        fields = self.attributes.items()
+        return [
+            Case(self.suites[c], self.names[c], {name: text[c] for name, text in fields if text[c]})
+            for c in columns
+        ]
+
     @cached_property
     def labels(self) -> Objects:
-        """Names for messages: with the suite where there are several."""
-        if len(self.suite_columns) == 1:
-            return self.kernels
-        return np.where(self.suites == "", self.kernels, self.suites + "/" + self.kernels)
+        """Names for messages: with the suite and the machine where there are several."""
+        labels = self.kernels
+        if len({group.suite for group in self.groups}) > 1:
+            labels = np.where(self.suites == "", labels, self.suites + "/" + labels)
+        if len({group.machine for group in self.groups}) > 1:
+            labels = np.where(self.machines == "", labels, labels + " on " + self.machines)
+        return labels
 
 
 class Build(NamedTuple):
-    """One attempt to build a kernel."""
+    """One attempt to build a kernel, or to run one leg of a CI matrix."""
 
     kernel: str
-    reason: str  # "failed at 'Build kernel' on rocm x86_64" or "cancelled"; empty on success
+    failure: str = ""  # Such as "failed at 'Build kernel' on rocm x86_64".
+    cancelled: bool = False
     platform: str = ""
-    finished: tuple[str, int] = ("", 0)  # time and attempt; a later one supersedes this
+    finished: tuple[str, int] = ("", 0)  # The time and the attempt; a later one supersedes this.
 
     @property
-    def cancelled(self) -> bool:
-        return self.reason == "cancelled"
+    def reason(self) -> str:
+        """Empty on success."""
+        return "cancelled" if self.cancelled else self.failure
 
 
 @dataclass(frozen=True)
@@ -153,6 +246,7 @@ class Context:
     """What files without timings say of kernels, by kernel name."""
 
     attributes: dict[str, dict[str, str]] = field(default_factory=dict)
-    unnamed: list[dict[str, str]] = field(default_factory=list)  # registry entries, by fields
+    predictions: dict[str, tuple[float, float]] = field(default_factory=dict)
+    unnamed: list[dict[str, str]] = field(default_factory=list)  # Registry entries, by fields.
     requested: list[str] = field(default_factory=list)
     builds: list[Build] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Reduce the samples taken inside one run to a median and a spread."""
+"""Medians and spreads of many groups of samples at once."""
 
 from __future__ import annotations
 
@@ -28,3 +28,14 @@ def pool(groups: Ints, samples: Floats, size: int) -> Summary:
     bad = ~usable(samples)
     typical[groups[bad]] = samples[bad]
     return Summary(typical, spread * _SPREAD_PER_QUARTILE_RANGE, count.astype(float))
+
+
+def ranked(ordered: Floats, rank: Ints) -> Floats:
+    """Each column's value at its own rank, in a matrix sorted down its columns."""
+    return np.take_along_axis(ordered, np.clip(rank, 0, len(ordered) - 1)[None], axis=0)[0]
+
+
+def median(values: Floats) -> Floats:
+    """Down each column, ignoring NaN. It is many times quicker than `np.nanmedian`."""
+    ordered, count = np.sort(values, axis=0), np.isfinite(values).sum(axis=0)
+    return (ranked(ordered, (count - 1) // 2) + ranked(ordered, count // 2)) / 2

@@ -1,27 +1,43 @@
 """Options, from the command line, Python or a file, checked once and turned into `Settings`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, Required, TypedDict
 
 import msgspec
 
 from benchcompare.core.errors import SettingsError
-from benchcompare.core.units import Better, parse_duration, parse_percent
+from benchcompare.core.units import (
+    Better,
+    parse_duration,
+    parse_factor,
+    parse_percent,
+    parse_quantity,
+)
 
-DEFAULT_RULES = ("regressed", "missing", "failed", "suspect", "implausible")
-RULES = (*DEFAULT_RULES, "inconclusive", "backfired", "no_gain")
+IMPLAUSIBLE = 50.0  # A larger speedup usually means that the kernel did not run.
+
+
+_NOT_SHOWN = ("allow", "accepted")  # Reports show their effect instead.
 
 
 class KernelOptions(TypedDict, total=False):
     match: str
+    machine: str
     threshold: str | float
     floor: str
     mute: bool
     allow_missing: bool
+
+
+class AcceptedOptions(TypedDict, total=False):
+    kernel: Required[str]
+    suite: str
+    machine: str
+    base: Required[str]
+    head: Required[str]
+    reason: Required[str]
 
 
 class Options(TypedDict, total=False):
@@ -36,6 +52,10 @@ class Options(TypedDict, total=False):
     min_geomean: float
     max_speedup_drop: str | float
     max_total: str | float
+    require_gain: str | float
+    implausible: str | float
+    accepted: Sequence[AcceptedOptions]
+    metric: str
     suite: str | Sequence[str]
     filter: str
     group_by: str
@@ -60,17 +80,41 @@ class ReadOptions:
     values: tuple[str, ...] = ()  # and those that hold measurements
     unit: str | None = None
     better: Better | None = None
-    machine: str | None = None  # whose runs to take from a history
+    machine: str | None = None  # the machine that measured head, or the one to look at
     last: int = 1  # commits, when a store is a side
+    metric: str | None = None  # what to compare, where a format has several
+    # By format, the metric of the stored runs that new files must be comparable with.
+    stored_metrics: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class KernelRule:
     match: str
+    machine: str | None = None
     threshold: float | None = None
     floor_ns: float | None = None
     mute: bool | None = None
     allow_missing: bool | None = None
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    """A regression that is let through. Times are in ns, and anything else in its own unit."""
+
+    kernel: str
+    suite: str | None
+    machine: str | None
+    base: float
+    head: float
+    reason: str
+
+
+class RuleChoice(NamedTuple):
+    """The gate's rules that one layer of options switches on and off."""
+
+    where: str
+    fail_on: tuple[str, ...]
+    allow: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -79,12 +123,15 @@ class Settings:
 
     threshold: float = 0.05
     floor_ns: float = 0.0
-    rules: tuple[str, ...] = DEFAULT_RULES
+    rule_choices: tuple[RuleChoice, ...] = ()
     kernel_rules: tuple[KernelRule, ...] = ()  # a later rule overrides an earlier one
     rename: Mapping[str, str] = field(default_factory=dict)
     min_geomean: float | None = None
     max_speedup_drop: float | None = None
     max_total: float | None = None
+    require_gain: float | None = None
+    implausible: float = IMPLAUSIBLE
+    accepted: tuple[Acceptance, ...] = ()
     suites: tuple[str, ...] = ()
     filter: re.Pattern[str] | None = None
     group_by: str | None = None
@@ -92,15 +139,22 @@ class Settings:
     shown: Mapping[str, str] = field(default_factory=dict)  # for reports
 
 
-def resolve(*layers: Options) -> Settings:
-    """Settings from layers of checked options. Later layers win; rules and renames add up."""
+def resolve(layers: Mapping[str, Options]) -> Settings:
+    """Settings from checked options, by where they came from.
+
+    Later layers win, except that rules, renames and accepted regressions add up.
+    """
     options: Options = {}
-    rules = set(DEFAULT_RULES)
+    rule_choices: list[RuleChoice] = []
+    accepted: list[Acceptance] = []
     kernel_rules: list[KernelRule] = []
     rename: dict[str, str] = {}
-    for layer in layers:
+    for where, layer in layers.items():
         options |= layer
-        rules = _apply_rules(rules, layer)
+        rule_choices.append(
+            RuleChoice(where, _names(layer.get("fail_on")), _names(layer.get("allow")))
+        )
+        accepted += map(_acceptance, layer.get("accepted", ()))
         kernel_rules += map(_kernel_rule, layer.get("kernels", ()))
         kernel_rules += (
             KernelRule(pattern, allow_missing=True) for pattern in _many(layer.get("allow_missing"))
@@ -108,10 +162,9 @@ def resolve(*layers: Options) -> Settings:
         rename |= _renames(layer.get("rename", ()))
         if "all" in _names(layer.get("allow")):
             # Only report: drop the limits that earlier layers set, and keep this layer's own.
-            for limit in ("min_geomean", "max_speedup_drop", "max_total"):
+            for limit in ("min_geomean", "max_speedup_drop", "max_total", "require_gain"):
                 if limit not in layer:
                     options.pop(limit, None)  # type: ignore[misc]
-    active = tuple(rule for rule in RULES if rule in rules)
     threshold = parse_percent(options.get("threshold", 5), "threshold")
     if not 0 < options.get("min_geomean", 1) < float("inf"):
         raise SettingsError("min-geomean: give a positive speedup, such as 1.20")
@@ -120,12 +173,15 @@ def resolve(*layers: Options) -> Settings:
     return Settings(
         threshold=threshold,
         floor_ns=parse_duration(options.get("floor", "0ns"), "floor"),
-        rules=active,
+        rule_choices=tuple(rule_choices),
         kernel_rules=tuple(kernel_rules),
         rename=rename,
         min_geomean=options.get("min_geomean"),
         max_speedup_drop=_percent(options.get("max_speedup_drop"), "max-speedup-drop"),
         max_total=_percent(options.get("max_total"), "max-total"),
+        require_gain=_percent(options.get("require_gain"), "require-gain"),
+        implausible=parse_factor(options.get("implausible", IMPLAUSIBLE), "implausible"),
+        accepted=tuple(accepted),
         suites=_many(options.get("suite")),
         filter=_regex(options["filter"]) if "filter" in options else None,
         group_by=options.get("group_by"),
@@ -138,11 +194,11 @@ def resolve(*layers: Options) -> Settings:
             better=options.get("better"),
             machine=options.get("machine"),
             last=options.get("last", 1),
+            metric=options.get("metric"),
         ),
         shown={
-            **{key: _show(value) for key, value in options.items() if key != "allow"},
+            **{key: _show(value) for key, value in options.items() if key not in _NOT_SHOWN},
             "threshold": f"{threshold * 100:g}%",
-            "fail_on": ", ".join(active) or "nothing",
         },
     )
 
@@ -150,13 +206,14 @@ def resolve(*layers: Options) -> Settings:
 def checked(options: Mapping[str, Any], where: str = "options") -> Options:
     """`options` with `-` read as `_` in keys; an unknown key or a wrong type is an error."""
     known = _known_keys(options, Options.__annotations__, where)
-    if isinstance(known.get("kernels"), list | tuple):
-        known["kernels"] = [
-            _known_keys(rule, KernelOptions.__annotations__, f"{where}: kernels[{index}]")
-            if isinstance(rule, Mapping)
-            else rule
-            for index, rule in enumerate(known["kernels"])
-        ]
+    for key, kind in (("kernels", KernelOptions), ("accepted", AcceptedOptions)):
+        if isinstance(known.get(key), list | tuple):
+            known[key] = [
+                _known_keys(entry, kind.__annotations__, f"{where}: {key}[{index}]")
+                if isinstance(entry, Mapping)
+                else entry
+                for index, entry in enumerate(known[key])
+            ]
     try:
         return msgspec.convert(known, Options)
     except msgspec.ValidationError as error:
@@ -166,31 +223,16 @@ def checked(options: Mapping[str, Any], where: str = "options") -> Options:
 def _known_keys(options: Mapping[str, Any], known: Iterable[str], where: str) -> dict[str, Any]:
     for key in options:
         if key.replace("-", "_") not in known:
-            raise SettingsError(f"{where}: unknown key {key!r}; {_choices(key, known)}")
+            raise SettingsError(f"{where}: unknown key {key!r}; {choices(key, known)}")
     return {key.replace("-", "_"): value for key, value in options.items() if value is not None}
 
 
-def _choices(given: str, known: Iterable[str]) -> str:
+def choices(given: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     if close := get_close_matches(given, list(known), 1):
         return f"did you mean {close[0]!r}?"
     return f"choose from {', '.join(known)}"
-
-
-def _apply_rules(rules: set[str], layer: Options) -> set[str]:
-    def named(text: str | Sequence[str] | None, option: str) -> set[str]:
-        names = {name.lower().replace("-", "_") for name in _names(text)}
-        for name in sorted(names - {*RULES, "all"}):
-            raise SettingsError(f"{option}: unknown rule {name!r}; {_choices(name, RULES)}")
-        return names
-
-    added, allowed = named(layer.get("fail_on"), "fail-on"), named(layer.get("allow"), "allow")
-    if both := added & allowed:
-        raise SettingsError(f"{', '.join(sorted(both))} is given to both fail-on and allow")
-    if "all" in added:
-        return set(RULES) - allowed
-    return added if "all" in allowed else (rules | added) - allowed
 
 
 def _kernel_rule(options: KernelOptions) -> KernelRule:
@@ -199,10 +241,23 @@ def _kernel_rule(options: KernelOptions) -> KernelRule:
     where = f"kernels {options['match']!r}"
     return KernelRule(
         options["match"],
+        options.get("machine"),
         _percent(options.get("threshold"), f"{where} threshold"),
         parse_duration(options["floor"], f"{where} floor") if "floor" in options else None,
         options.get("mute"),
         options.get("allow_missing"),
+    )
+
+
+def _acceptance(options: AcceptedOptions) -> Acceptance:
+    where = f"accepted {options['kernel']!r}"
+    return Acceptance(
+        kernel=options["kernel"],
+        suite=options.get("suite"),
+        machine=options.get("machine"),
+        base=parse_quantity(options["base"], f"{where} base"),
+        head=parse_quantity(options["head"], f"{where} head"),
+        reason=options["reason"],
     )
 
 

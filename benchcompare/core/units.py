@@ -80,6 +80,21 @@ def parse_duration(text: str, option: str) -> float:
     return float(match[1]) * _NS_PER[match[2]]
 
 
+def parse_quantity(text: str, option: str) -> float:
+    """The number in `640 us` or `1.2 TFLOPS`: in ns if it is a time, else as it stands."""
+    if not (match := re.fullmatch(r"\s*(\d+\.?\d*(?:e[+-]?\d\d?)?)\s*(\S.*?)\s*", text)):
+        raise SettingsError(f"{option}: {text!r} is not a number with a unit, such as 640 us")
+    return float(match[1]) * _NS_PER.get(match[2], 1.0)
+
+
+def parse_factor(value: str | float, option: str) -> float:
+    """The number in `10x` or `10`, which must be above 1."""
+    match = re.fullmatch(r"\s*(\d{1,9}\.?\d*)\s*x?\s*", str(value))
+    if not match or float(match[1]) <= 1:
+        raise SettingsError(f"{option}: {value!r} is not a factor above 1, such as 10x")
+    return float(match[1])
+
+
 def parse_percent(value: str | float, option: str) -> float:
     """A fraction from `5%` or `5`. A bare `0.05` could be either 5% or 0.05%."""
     match = re.fullmatch(r"\s*(\d{1,9}\.?\d*|\.\d+)\s*(%?)\s*", str(value))

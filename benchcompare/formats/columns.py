@@ -10,6 +10,7 @@ from itertools import chain, count
 import numpy as np
 
 from benchcompare.core.model import Bools, Ints, Measurements, Run, Summary
+from benchcompare.core.phrases import natural_order
 from benchcompare.core.samples import pool
 from benchcompare.core.units import parse_unit
 from benchcompare.formats.numbers import parse_number
@@ -19,12 +20,6 @@ FLAG = "perfxpert_recommended"
 _TIME_COLUMN = re.compile(
     r"(?P<role>baseline|optimized|time|duration|latency|)_?[(\[]?(?P<unit>ns|us|µs|ms|s)[)\]]?"
 )
-
-
-def natural_order(name: str) -> list[tuple[int, str]]:
-    """A sort key that puts `run2` before `run10`."""
-    parts = re.split(r"([0-9]+)", name)
-    return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else (0, p) for i, p in enumerate(parts)]
 
 
 def table_runs(table: Table, suite: str = "") -> list[Run] | None:
@@ -62,7 +57,7 @@ def split_runs(table: Table, block: Measurements) -> list[Run]:
         run = runs.setdefault(
             label, Run([], label=label, commit=commits[rows[0]] if commits else "")
         )
-        run.measurements.append(_select(block, suites[suite_of[rows[0]]], rows))
+        run.measurements.append(replace(block.at(rows), suite=suites[suite_of[rows[0]]]))
     return [runs[label] for label in sorted(runs, key=natural_order)]
 
 
@@ -108,18 +103,3 @@ def _codes(table: Table, column: str, default: str, size: int) -> tuple[list[str
     code: dict[str, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(code.__getitem__, table.text(column)), np.intp, size)
     return [name or default for name in code], codes
-
-
-def _select(block: Measurements, suite: str, rows: Ints) -> Measurements:
-    indexes = rows.tolist()
-    failures = enumerate(map(block.failures.get, indexes)) if block.failures else ()
-    return Measurements(
-        suite,
-        list(map(block.kernels.__getitem__, indexes)),
-        block.values.at(rows),
-        baseline=block.baseline and block.baseline.at(rows),
-        recommended=None if block.recommended is None else block.recommended[rows],
-        unit=block.unit,
-        failures={row: why for row, why in failures if why},
-        resolution=None if block.resolution is None else block.resolution[rows],
-    )

@@ -16,6 +16,7 @@ import msgspec
 
 from benchcompare.core import progress
 from benchcompare.core.errors import InputError
+from benchcompare.core.notes import Note
 from benchcompare.formats.table import Table, find_csv_table, records_table
 
 T = TypeVar("T")
@@ -30,6 +31,7 @@ class Document:
     def __init__(self, name: str, data: bytes, path: Path | None = None) -> None:
         self.name = name
         self.path = path
+        self.notes: list[Note] = []
         if data.startswith(b"\x1f\x8b"):
             data = self._unpack(data)
         if data.startswith(b"PAR1"):
@@ -66,6 +68,11 @@ class Document:
 
     def error(self, cause: str, place: str = "") -> InputError:
         return InputError(": ".join(filter(None, (self.name, place, cause))))
+
+    def leave_out(self, what: str, why: str) -> None:
+        """A reader must say so of any timing that it does not use. Reports show it at the top."""
+        message = f"{self.name}: left out {what}, because {why}."
+        self.notes.append(Note("left_out", message, prominent=True, subject=self.name))
 
     @cached_property
     def text(self) -> str:

@@ -61,6 +61,17 @@ def read_document(document: Document, options: ReadOptions) -> list[Run]:
     )
 
 
+def from_version_1(run: Run) -> list[Run]:
+    """A run from version 1 of the store, with the metric and names that its reader gives now.
+
+    A reader that has changed either has a `from_version_1` of its own. It is also given runs
+    whose blocks have no rows yet.
+    """
+    name = run.format.replace("-", "_")
+    module = import_module(f"benchcompare.formats.producers.{name}") if name in READERS else None
+    return module.from_version_1(run) if hasattr(module, "from_version_1") else [run]  # type: ignore[union-attr]
+
+
 @contextmanager
 def located_errors(document: Document) -> Iterator[None]:
     """Name the file in the faults that any reader can meet."""
@@ -83,4 +94,5 @@ def _stamped(runs: list[Run], document: Document, format: str) -> list[Run]:
     if not any(block.kernels for run in runs for block in run.measurements):
         raise EmptyResultsError(f"{document.name}: no results in it (read as {format})")
     digest = hashlib.sha256(document.data).hexdigest()
+    runs[0] = replace(runs[0], notes=[*runs[0].notes, *document.notes])
     return [replace(run, source=document.name, format=format, digest=digest) for run in runs]

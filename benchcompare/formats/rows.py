@@ -76,6 +76,7 @@ def to_measurements(measurements: Iterable[Measurement]) -> list[Measurements]:
 def _block(suite: str, unit: Unit, rows: list[Measurement], scales: Floats) -> Measurements:
     recommended = np.array([row.baseline is not None for row in rows])
     paired = recommended.any()
+    fields = dict.fromkeys(name for row in rows for name in row.attributes or ())
     calls = np.array([row.calls for row in rows], float)
     return Measurements(
         suite,
@@ -87,7 +88,9 @@ def _block(suite: str, unit: Unit, rows: list[Measurement], scales: Floats) -> M
         failures={index: brief(row.failure) for index, row in enumerate(rows) if row.failure},
         resolution=np.array([row.resolution for row in rows]) * scales,
         calls=None if np.isnan(calls).all() else calls,
-        attributes={i: dict(row.attributes) for i, row in enumerate(rows) if row.attributes},
+        attributes={
+            name: [(row.attributes or {}).get(name, "") for row in rows] for name in fields
+        },
         identities=[row.identity or row.kernel for row in rows] if rows[0].identity else None,
     )
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchcompare.analysis.rerun import anchored_regex
 from benchcompare.core import progress
 from benchcompare.core.errors import CommandError
 from benchcompare.core.phrases import counted
+from benchcompare.harnesses.filters import anchored_regex
 from benchcompare.measuring.process import log_tail, run_command
 from benchcompare.measuring.workspace import Workspace
 

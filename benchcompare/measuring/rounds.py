@@ -12,20 +12,22 @@ from typing import Literal, Protocol, Unpack
 
 import numpy as np
 
-from benchcompare.analysis.comparison import Background, ContextInput, conclude, load_context
-from benchcompare.analysis.rerun import names_to_rerun
+from benchcompare.analysis.comparison import conclude
+from benchcompare.analysis.context import with_context
+from benchcompare.analysis.gate import rules_in_force
+from benchcompare.analysis.rerun import runs_wanted
 from benchcompare.analysis.verdicts.findings import Findings, assess
 from benchcompare.core import progress
 from benchcompare.core.config import ConfigPath, load_settings
 from benchcompare.core.errors import EmptyResultsError, SettingsError
 from benchcompare.core.model import Context, Dataset, Measurements, Run, Summary
 from benchcompare.core.notes import Note
-from benchcompare.core.phrases import counted, listed
+from benchcompare.core.phrases import counted
 from benchcompare.core.settings import Options, Settings
 from benchcompare.core.units import parse_duration
-from benchcompare.measuring import plan
 from benchcompare.reports.comparison import Cost, Result
-from benchcompare.sources.alignment import tabulate
+from benchcompare.sources.alignment import align
+from benchcompare.sources.context import ContextInput, load_context
 from benchcompare.sources.history import read_history
 from benchcompare.sources.sides import SideInput, SideReader
 
@@ -88,11 +90,11 @@ class Session:
         self, settings: Settings, context: Context, sides: Sequence[str], history: SideInput | None
     ) -> None:
         self._settings, self._context, self._history = settings, context, history
-        self._reader = SideReader(settings.reading)
+        self._reader = SideReader(settings.reading, comparable_with=[history])
         self._runs: dict[str, list[Run]] = {side: [] for side in sides}
         self._past: list[Run] | None = None
         self._measurements = 0
-        self._notes: list[Note] = []
+        rules_in_force(settings)
         if history is not None:  # a mistyped path must not cost a round
             SideReader(settings.reading).read(history, lambda runs: [], may_be_empty=True)
 
@@ -104,7 +106,7 @@ class Session:
             for side in list(self._runs)[:: 1 if round % 2 else -1]:
                 self._measure(bench, round, side, wanted)
             findings = self._assess()
-            undecided = plan.undecided(findings)
+            undecided = np.isfinite(runs_wanted(findings))
             left = f"{int(undecided.sum()):,} of {counted(len(undecided), 'kernel')}"
             progress.report(f"round {round}: {left} undecided", lasting=True)
             if not undecided.any():
@@ -113,7 +115,7 @@ class Session:
             if time.monotonic() - start >= allowance.seconds:
                 stopped = "budget"
                 break
-            wanted = names_to_rerun(findings.data, undecided)
+            wanted = sorted(set(findings.data.names[undecided]))
         assert findings
         return self._conclude(findings, round, stopped)
 
@@ -132,7 +134,7 @@ class Session:
         )
         if asked:
             runs[0] = self._with_dropouts(runs[0], runs, side, asked, round)
-        self._runs[side] += runs
+        self._runs[side] += (replace(run, round=round) for run in runs)
 
     def _known_to(self, side: str, names: list[str]) -> list[str]:
         """Head's names as this side spells them."""
@@ -168,26 +170,22 @@ class Session:
                 blocks.append(
                     Measurements(block.suite, lost, nothing, unit=block.unit, failures=why)
                 )
-                if side == "base":
-                    message = f"Base left {listed(lost)} out of rerun {round}; it may have crashed."
-                    self._notes.append(Note("base_rerun_failed", message, prominent=True))
         return replace(run, measurements=blocks)
 
     def _assess(self) -> Findings:
         head, base = self._runs["head"], self._runs.get("base")
         if self._history is not None and self._past is None:
             self._past = read_history(self._reader, self._history, head, base or ())
-        data = tabulate(head, base, self._settings, self._past, self._context.requested)
-        return assess(data, self._settings, plan.BUDGET_PER_LOOK)
+        data = align(head, base, self._settings, self._past, self._context.requested)
+        return assess(with_context(data, self._context), self._settings)
 
     def _conclude(self, findings: Findings, rounds: int, stopped: Stopped) -> Result:
-        notes, undecided = self._reader.notes + self._notes, plan.undecided(findings)
+        notes, undecided = list(self._reader.notes), np.isfinite(runs_wanted(findings))
         if stopped != "settled":
             left = counted(int(undecided.sum()), "kernel")
             limit = "--budget" if stopped == "budget" else "--max-rounds"
             notes.append(Note("stopped_early", f"{limit} ran out with {left} not settled.", True))
-        background = Background(self._settings, self._context, notes)
-        result = conclude(findings, background, undecided & plan.slower_in_every_round(findings))
+        result = conclude(findings, self._context, notes)
         whole = _kernels_measured(findings.data)
         result.cost = Cost(
             rounds, self._measurements, _FIXED_RUNS * whole, self._measurements / whole, stopped

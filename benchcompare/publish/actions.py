@@ -8,8 +8,8 @@ from pathlib import Path
 from benchcompare.core.errors import BenchcompareError
 from benchcompare.core.phrases import clipped
 from benchcompare.render import markdown
+from benchcompare.render.answer import headline
 from benchcompare.render.escaping import printable
-from benchcompare.render.headline import headline
 from benchcompare.render.sections import describe, label, sections
 from benchcompare.reports.comparison import Result
 

@@ -15,7 +15,7 @@ from benchcompare.core.errors import ForgeError, LostResponseError, SettingsErro
 from benchcompare.formats.document import Document
 from benchcompare.formats.registry import located_errors
 from benchcompare.render import markdown
-from benchcompare.render.headline import headline
+from benchcompare.render.answer import headline
 from benchcompare.reports.comparison import Result
 
 if TYPE_CHECKING:

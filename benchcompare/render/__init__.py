@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from benchcompare.reports.comparison import Report
+    from benchcompare.reports.report import Report
 
 # Kind of result -> format -> the module of this package that has its `render(result)`.
 RENDERERS = {
@@ -33,3 +33,11 @@ def render(result: Report, format: str = "text", *, colour: bool = False) -> str
     module = import_module(f"{__name__}.{RENDERERS[type(result).__name__][format]}")
     report: str = module.render(result, colour) if format == "text" else module.render(result)
     return report
+
+
+def headline(result: Report) -> str:
+    return render(result).partition("\n")[0]
+
+
+def in_notebook(result: Report) -> str:
+    return render(result, "html")

@@ -10,7 +10,15 @@ from benchcompare.render.escaping import printable
 from benchcompare.reports.comparison import Result, Row
 
 _TEXT = ("suite", "kernel", "unit", "reason", "fails")
-_NOT_SCALAR = ("attributes", "base_values", "head_values", "baseline_values")
+_NOT_SCALAR = (
+    "attributes",
+    "remarks",
+    "differences",
+    "predicted_speedup",
+    "base_values",
+    "head_values",
+    "baseline_values",
+)
 _FIGURES = [name for name in Row.__struct_fields__ if name not in _TEXT + _NOT_SCALAR]
 
 

@@ -10,9 +10,9 @@ from shlex import quote
 from markupsafe import Markup
 
 from benchcompare.render import sections as table
+from benchcompare.render.answer import facts, headline
 from benchcompare.render.charts import charts
 from benchcompare.render.escaping import printable
-from benchcompare.render.headline import facts, headline
 from benchcompare.render.names import Names
 from benchcompare.render.page import page
 from benchcompare.reports.comparison import Result, Row

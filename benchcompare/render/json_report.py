@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from benchcompare.reports.comparison import Report, Result
+from benchcompare.reports.comparison import Result
+from benchcompare.reports.report import Report
 
 
 def render(result: Report) -> str:

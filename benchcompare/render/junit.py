@@ -7,8 +7,8 @@ from itertools import groupby
 from operator import attrgetter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from benchcompare.render.answer import headline
 from benchcompare.render.escaping import printable
-from benchcompare.render.headline import headline
 from benchcompare.render.sections import describe
 from benchcompare.reports.comparison import Result, Row
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from shlex import quote
 
-from benchcompare.render.headline import facts, headline
+from benchcompare.render.answer import facts, headline
 from benchcompare.render.names import Names
 from benchcompare.render.sections import TOTALS, breakdowns, filled, label, sections
 from benchcompare.render.templating import fill

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from benchcompare.core import phrases
-from benchcompare.render.headline import Tone, geomean_change, geomean_speedup, recommended
-from benchcompare.reports.comparison import ABOUT_PAYOFF, Result, Row, Totals
+from benchcompare.render.answer import Tone, geomean_change, geomean_speedup, recommended
+from benchcompare.reports.comparison import Result, Row, Totals
 
 T = TypeVar("T")
 
@@ -38,7 +38,7 @@ class Section:
 
     def remark(self, row: Row) -> str:
         """The part of the kernel's remark that is about this section's question."""
-        on_verdict, _, on_payoff = remark(row).partition(ABOUT_PAYOFF)
+        on_verdict, _, on_payoff = remark(row).partition("payoff: ")
         return on_payoff if self.about_payoff else on_verdict.rstrip("; ")
 
     def has_remarks(self, rows: list[Row]) -> bool:

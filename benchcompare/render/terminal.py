@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from benchcompare.core.notes import Note
+from benchcompare.render.answer import Headline
 from benchcompare.render.escaping import log_line, printable
-from benchcompare.render.headline import Headline
-from benchcompare.reports.comparison import Gate
+from benchcompare.reports.report import Gate
 
 WIDTH = 80
 _NAME_ROOM = 20  # kept free for names, if they need it

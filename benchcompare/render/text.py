@@ -5,8 +5,8 @@ from __future__ import annotations
 from shlex import quote
 
 from benchcompare.core.phrases import clipped, counted
+from benchcompare.render.answer import facts, headline
 from benchcompare.render.escaping import printable
-from benchcompare.render.headline import facts, headline
 from benchcompare.render.names import Names
 from benchcompare.render.sections import TOTALS, Section, breakdowns, filled, label, sections
 from benchcompare.render.terminal import WIDTH, Terminal

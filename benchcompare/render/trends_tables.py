@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from benchcompare.core import phrases
 from benchcompare.core.phrases import counted
-from benchcompare.render.headline import Headline, Tone
+from benchcompare.render.answer import Headline, Tone
 from benchcompare.reports.trends import ChangePoint, Event, Payoffs, Trends
 
 

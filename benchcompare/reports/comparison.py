@@ -1,12 +1,12 @@
 """The result of a comparison. Every report reads it, and it is the JSON report itself."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Literal
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct, field
 
 from benchcompare.core.notes import Note
+from benchcompare.reports.report import Amount, Count, Gate, Positive, Report, RuleName, frame_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,97 +18,107 @@ Payoff = Literal[
     "paid_off", "no_gain", "backfired", "inconclusive", "implausible", "not_recommended"
 ]
 Evidence = Literal["runs", "history", "samples", "single"]
-Rule = Literal[
-    "regressed",
-    "missing",
-    "failed",
-    "suspect",
-    "implausible",
-    "inconclusive",
-    "backfired",
-    "no_gain",
-    "min_geomean",
-    "max_speedup_drop",
-    "max_total",
-]
-ABOUT_PAYOFF = "payoff: "  # starts the part of a reason that is not about the verdict
-# The bounds let `comment` trust a result that it did not make.
-Positive = Annotated[float, Meta(ge=1e-300, le=1e300)]
-Count = Annotated[int, Meta(ge=0, le=2**53)]
+Subject = Literal["verdict", "payoff"]
+
+
+class Remark(Struct, frozen=True, gc=False):
+    """Something to say about one kernel's verdict or payoff, and what to do about it."""
+
+    code: str
+    subject: Subject
+    message: str
+    remedy: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.message}; {self.remedy}" if self.remedy else self.message
 
 
 class Row(Struct, gc=False):
-    """One kernel. Summary are in `unit`; intervals are 95%."""
+    """One kernel, with one set of parameters, on one machine.
+
+    Values are in `unit`, and intervals are 95%.
+    """
 
     suite: str
     kernel: str
     unit: str
     higher_is_better: bool
-    base: Positive | None
-    head: Positive | None
+    base: Amount | None
+    head: Amount | None
     base_runs: Count
     head_runs: Count
-    ratio: Positive | None  # head / base
+    ratio: Positive | None  # Head / base.
     ratio_low: Positive | None
     ratio_high: Positive | None
     p_value: float | None
     verdict: Verdict | None
     evidence: Evidence | None
-    reason: str | None
-    threshold: float  # a fraction; this kernel's own, after rules and floors
-    baseline: Positive | None  # head, before and after its recommendation
+    reason: str | None  # The remarks, as one text.
+    threshold: float  # A fraction: this kernel's own, after rules and floors.
+    baseline: Positive | None  # Head, before and after its recommendation.
     optimized: Positive | None
-    speedup: Positive | None  # above 1 is a gain, for rates too
+    speedup: Positive | None  # Above 1 is a gain, for rates too.
     speedup_low: Positive | None
     speedup_high: Positive | None
     payoff: Payoff | None
     payoff_evidence: Evidence | None
-    time_saved: float | None  # ns a call; negative where time was lost
+    time_saved: float | None  # In ns a call; negative where time was lost.
     base_speedup: Positive | None
     base_payoff: Payoff | None
-    lost_payoff: bool  # it paid off in base, and no longer does
-    more_runs: Count | None  # a side, roughly, to settle this kernel
-    share: float | None  # of head's GPU time, where calls are known
+    lost_payoff: bool  # It paid off in base, and no longer does.
+    more_runs: Count | None  # A side, roughly, to settle this kernel.
+    share: float | None  # Of head's GPU time, where calls are known.
     muted: bool
-    cancelled: bool  # absent because its build was cancelled
-    fails: tuple[Rule, ...] = ()  # gate rules that this kernel breaks
+    cancelled: bool  # It is absent because its build was cancelled.
+    machine: str | None = None
+    confirmed: bool = False  # Noise was estimated from separate runs or from history.
     attributes: dict[str, str] | None = None
-    base_values: list[Positive] | None = None  # each run, for kernels that need attention
-    head_values: list[Positive] | None = None
-    baseline_values: list[Positive] | None = None
+    fails: tuple[RuleName, ...] = ()  # The gate's rules that this kernel breaks.
+    remarks: tuple[Remark, ...] = ()
+    accepted: str | None = None  # Why its regression is let through.
+    differences: dict[str, tuple[str, str]] | None = None  # A field's value in base and in head.
+    predicted_speedup: tuple[Positive, Positive] | None = None
+    base_values: list[Amount] | None = None  # Each run.
+    head_values: list[Amount] | None = None
+    baseline_values: list[Amount] | None = None
 
 
 class Totals(Struct):
-    """All kernels, or one suite or group."""
+    """All kernels, or one suite, machine or group."""
 
     name: str
     kernels: Count
     verdicts: dict[Verdict, Count]
     payoffs: dict[Payoff, Count]
-    higher_is_better: bool  # of `ratio_geomean`; among times, rates enter it inverted
+    higher_is_better: bool  # Of `ratio_geomean`; among times, rates enter it inverted.
     ratio_geomean: Positive | None
     ratio_geomean_low: Positive | None
     ratio_geomean_high: Positive | None
-    total_ratio: float | None  # summed time, head / base
+    total_ratio: float | None  # Summed time, head / base.
     speedup_weighted: Positive | None
     speedup_weighted_low: Positive | None
     speedup_weighted_high: Positive | None
     speedup_geomean: Positive | None
     speedup_geomean_low: Positive | None
     speedup_geomean_high: Positive | None
-    time_saved: float  # ns, by the recommendations that made a kernel faster
-    time_lost: float  # ns, by those that made one slower
+    time_saved: float  # In ns, by the recommendations that made a kernel faster.
+    time_lost: float  # In ns, by those that made one slower.
     fast_p: dict[str, float] | None = None
 
 
-class Reason(Struct):
-    rule: Rule
-    message: str
+class Pattern(Struct):
+    """A condition under which kernels did worse than the rest.
 
+    About payoffs, `regressed` counts the recommendations that did not pay off, and the ratios
+    are optimized / baseline cost.
+    """
 
-class Gate(Struct):
-    passed: bool
-    reasons: list[Reason]
+    where: dict[str, str]  # A value, or a range such as ">=4096".
+    kernels: Count
+    regressed: Count
+    ratio: Positive  # The geomean of cost, head / base: above 1 is worse, for rates too.
+    rest_ratio: Positive
+    subject: Subject = "verdict"
 
 
 class Source(Struct):
@@ -118,6 +128,7 @@ class Source(Struct):
     formats: list[str]
     runs: Count
     environment: dict[str, str]
+    title: str | None = None  # Such as the commit that `measure` checked out.
 
 
 class Rerun(Struct):
@@ -125,7 +136,8 @@ class Rerun(Struct):
 
     kernels: list[str]
     more_runs: Count
-    filter: str  # an anchored regular expression
+    filter: str  # An anchored regular expression.
+    command: str | None = None  # A shell line that makes those runs.
 
 
 class Cost(Struct):
@@ -138,20 +150,6 @@ class Cost(Struct):
     stopped: Literal["settled", "max_rounds", "budget"]
 
 
-class Report(Struct):
-    """What every Python call returns."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """The JSON report as plain Python objects."""
-        return msgspec.json.decode(msgspec.json.encode(self), type=dict[str, Any])
-
-
-def frame_of(rows: Sequence[Struct], kind: type[Struct]) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(map(msgspec.structs.astuple, rows), columns=list(kind.__struct_fields__))
-
-
 class Result(Report):
     """A benchcompare comparison."""
 
@@ -159,16 +157,40 @@ class Result(Report):
     gate: Gate
     summary: Totals
     suites: list[Totals]
-    groups: list[Totals]  # by `settings["group_by"]`
+    groups: list[Totals]  # By `settings["group_by"]`.
     kernels: list[Row]
     notes: list[Note]
     base: Source | None
     head: Source
     threshold: float
-    settings: dict[str, str]  # as a user would type them
+    settings: dict[str, str]  # As a user would type them.
     rerun: Rerun | None = None
     cost: Cost | None = None
+    metrics: list[str] = field(default_factory=list)  # What was compared, where there is a choice.
+    machines: list[Totals] = field(default_factory=list)  # Only where there are several.
+    categories: list[Totals] = field(default_factory=list)  # By kind of recommendation.
+    patterns: list[Pattern] = field(default_factory=list)  # The strongest first.
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each kernel."""
-        return frame_of(self.kernels, Row)
+        """A row for each kernel, and a column for each parameter after the usual ones."""
+        import pandas as pd
+
+        frame = frame_of(self.kernels, Row)
+        parameters = pd.DataFrame([row.attributes or {} for row in self.kernels])
+        for name, column in parameters.items():
+            numbers = pd.to_numeric(column, errors="coerce")
+            all_numbers = numbers.count() == column.count()
+            title = f"attribute_{name}" if name in frame else str(name)
+            frame[title] = numbers if all_numbers else column
+        return frame
+
+
+def labeller(rows: Sequence[Row]) -> Callable[[Row], str]:
+    """Names a row among `rows`: with its suite and its machine where there are several."""
+    suites, machines = {row.suite for row in rows}, {row.machine for row in rows}
+
+    def label(row: Row) -> str:
+        name = f"{row.suite}/{row.kernel}" if row.suite and len(suites) > 1 else row.kernel
+        return f"{name} on {row.machine}" if row.machine and len(machines) > 1 else name
+
+    return label

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from benchcompare.core.notes import Note
-from benchcompare.reports.comparison import Gate, Report, frame_of
+from benchcompare.reports.report import Gate, Report, frame_of
 
 if TYPE_CHECKING:
     import pandas as pd

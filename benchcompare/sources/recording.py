@@ -49,7 +49,7 @@ def record(
     reading = load_settings(config, options).reading
     if time and not _in_utc(time):
         raise SettingsError(f"time: {time!r} is not an ISO 8601 time, such as 2026-03-01T02:00Z")
-    reader, store = SideReader(reading), Path(to)
+    reader, store = SideReader(reading, comparable_with=[to]), Path(to)
     found = reader.read(runs)
     current_commit, current_branch = cache(ci.commit), cache(ci.branch)
     commit_time = cache(ci.commit_time)
@@ -64,7 +64,10 @@ def record(
             machine=reading.machine or run.machine_name,
         )
         # Only what was stated identifies a run: an old file must not pass for today's commit.
+        stated: tuple[str, ...]
         stated = (run.digest, run.label, run.commit, run.branch, run.time, run.machine)
+        if reading.metric:
+            stated += (reading.metric,)
         run_id = hashlib.sha256(msgspec.json.encode(stated)).hexdigest()[:24]
         if _exists(path := path_of(store, run_id)):
             recorded.already_stored.append(path)

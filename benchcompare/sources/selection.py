@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from benchcompare.core import ci
@@ -12,6 +14,7 @@ from benchcompare.core.model import Run
 from benchcompare.core.notes import Note
 from benchcompare.core.phrases import listed
 from benchcompare.core.settings import ReadOptions
+from benchcompare.sources.machines import machine_of, named_machine, same_machine
 
 _SHORTEST_COMMIT_PREFIX = 4
 
@@ -57,42 +60,87 @@ def on_branch(runs: list[Run], ref: str | None, store: str, notes: list[Note]) -
     return chosen
 
 
-def latest(
+def as_base(
     runs: list[Run], head: Sequence[Run], options: ReadOptions, notes: list[Note]
 ) -> list[Run]:
-    """A store as a side: its last commits' runs, on head's machine if it has any."""
-    runs, digests = of_machine(runs, options.machine), {run.digest for run in head}
-    if not (same := on_machine(runs, head, options.machine)):
-        same = [run for run in runs if run.machine_name == runs[-1].machine_name]
-        message = f"The stored runs are from {same[0].machine_name}; choose with --machine."
-        notes.append(Note("store_machine", message, prominent=True))
-    same = [run for run in same if run.digest not in digests] or same
-    wanted = list(dict.fromkeys(run.commit or run.time for run in reversed(same)))[: options.last]
-    return [run for run in same if (run.commit or run.time) in wanted]
+    """A store as base: for each suite and machine, the latest commits before head's own."""
+    runs = of_machine(runs, options)
+    if not (same := on_heads_machines(runs, head, options.machine)):
+        machine = runs[-1].machine_name
+        same = [run for run in runs if run.machine_name == machine]
+        message = f"The stored runs are from {machine}; choose with --machine."
+        notes.append(Note("store_machine", message, prominent=True, subject=machine))
+    if earlier := before_head(same, head):
+        return latest(earlier, options)
+    digests = {run.digest for run in head}
+    if others := [run for run in same if run.digest not in digests]:
+        message = "The store has no run from before head's own commit, so base is not an older one."
+        notes.append(Note("no_earlier_commit", message, prominent=True))
+    return latest(others or same, options)
 
 
-def on_machine(runs: list[Run], head: Sequence[Run], machine: str | None) -> list[Run]:
-    """Those of `runs` from the machine that measured `head`; none if that cannot be told."""
-    own = head[0] if head else Run([])
-    if not machine:
-        key = "device" if "device" in own.environment else "host"
-        if key in own.environment:
-            runs = [r for r in runs if r.environment.get(key) in (None, own.environment[key])]
+def before_head(runs: list[Run], head: Sequence[Run]) -> list[Run]:
+    """Where `runs` hold head itself or its commit, only those that came before."""
+    digests = {run.digest for run in head}
+    commits = {run.commit for run in (*head, *runs) if run.digest in digests} - {""}
+    commits = commits or {ci.stated_commit()} - {""}
+    own = [index for index, run in enumerate(runs) if run.commit in commits]
+    return [run for run in runs[: own[0] if own else None] if run.digest not in digests]
+
+
+def latest(runs: list[Run], options: ReadOptions) -> list[Run]:
+    """Each machine's suites may have been recorded at different commits, so each has its own."""
+    commits: dict[tuple[str, str], list[str]] = defaultdict(list)
+    chosen = []
+    for run in reversed(runs):
+        commit, blocks = run.commit or run.time, []
+        for block in run.measurements:
+            wanted = commits[machine_of(run), block.suite]
+            if commit not in wanted and len(wanted) < options.last:
+                wanted.append(commit)
+            if commit in wanted:
+                blocks.append(block)
+        if blocks:
+            chosen.append(replace(run, measurements=blocks))
+    return chosen[::-1]
+
+
+def on_heads_machines(runs: list[Run], head: Sequence[Run], named: str | None) -> list[Run]:
+    """Those of `runs` from the machines that measured head; none if that cannot be told."""
+    by_machine = {machine_of(run): run for run in reversed(head)}
+    if len(by_machine.keys() - {""}) < 2:
+        return _on_machine(runs, head[0], named)
+    return [
+        replace(run, machine=machine)
+        for machine, own in by_machine.items()
+        for run in _on_machine(runs, own, None)
+    ]
+
+
+def _on_machine(runs: list[Run], own: Run, machine: str | None) -> list[Run]:
+    key = "device" if "device" in own.environment else "host"
+    if not machine and key in own.environment:
+        runs = [run for run in runs if run.environment.get(key) in (None, own.environment[key])]
     names = {run.machine_name for run in runs}
     machine = machine or (own.machine_name if own.machine_name in names - {""} else ci.machine())
-    if machine:
-        return [run for run in runs if run.machine_name == (machine if machine in names else "")]
-    return runs if len(names - {""}) <= 1 else []
+    if not machine:
+        return runs if len(names - {""}) <= 1 else []
+    found = (
+        machine if machine in names else next((n for n in names if same_machine(n, machine)), "")
+    )
+    return [run for run in runs if run.machine_name == found]
 
 
 def everything(runs: list[Run]) -> list[Run]:
     return runs
 
 
-def of_machine(runs: list[Run], machine: str | None) -> list[Run]:
-    if machine and not (runs_there := [run for run in runs if run.machine_name == machine]):
-        raise InputError(f"--machine {machine}: the runs are from {machines(runs)}")
-    return runs_there if machine else runs
+def of_machine(runs: list[Run], options: ReadOptions) -> list[Run]:
+    """The runs of the machine that the user named, if any."""
+    if not options.machine:
+        return runs
+    chosen = named_machine(options.machine, sorted({run.machine_name for run in runs}))
+    return [run for run in runs if run.machine_name == chosen]
 
 
 def machines(runs: list[Run]) -> str:

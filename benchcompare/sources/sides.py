@@ -1,45 +1,56 @@
-"""A side as a user gives it (files, folders, globs, `-`, DataFrames) to its runs."""
+"""A side as a user gives it, which may be files or a store, to its runs."""
 
 from __future__ import annotations
 
-import glob
-import os
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-import numpy as np
-
-from benchcompare.core.errors import InputError, NoTimingsError, UnknownFormatError
-from benchcompare.core.model import Run
+from benchcompare.core.errors import InputError
+from benchcompare.core.model import Measurements, Run
 from benchcompare.core.notes import Note
-from benchcompare.core.samples import usable
+from benchcompare.core.phrases import listed
 from benchcompare.core.settings import ReadOptions
-from benchcompare.formats.columns import natural_order
-from benchcompare.formats.document import Document
-from benchcompare.formats.registry import read_document
-from benchcompare.sources.selection import find_store, latest, on_branch
+from benchcompare.formats.registry import from_version_1
+from benchcompare.sources.copies import without_copies
+from benchcompare.sources.files import RESULT_SUFFIXES, Part, read_part
+from benchcompare.sources.machines import machine_of, machines_in, named_machine
+from benchcompare.sources.selection import as_base, find_store, latest, of_machine, on_branch
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Part: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 SideInput: TypeAlias = "Part | Sequence[Part]"
 Chooser: TypeAlias = Callable[[list[Run]], list[Run]]
 
-# In a folder, a file with one of these endings must be readable; any other may be a bystander.
-_RESULT_SUFFIXES = frozenset((".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".gz", ".db"))
-
 
 class SideReader:
-    """Reads sides, and collects notes on what it left out."""
+    """Reads sides, and collects notes on what it left out.
 
-    def __init__(self, options: ReadOptions) -> None:
-        self.options = options
+    Files are read with the metric that any store among `comparable_with` has for their format.
+    """
+
+    def __init__(
+        self, options: ReadOptions, comparable_with: Iterable[SideInput | None] = ()
+    ) -> None:
         self.notes: list[Note] = []
-        self._names: dict[tuple[str, int], list[str]] = {}
+        self._lists: dict[tuple[str, str, int], Sequence[str]] = {}
+        self._stores: dict[Path, list[Run]] = {}
+        parts = (part for side in comparable_with if side is not None for part in _parts(side))
+        stored = (run for store in map(find_store, parts) if store for run in self._list(store[0]))
+        metrics = {run.format: run.measurements[0].metric for run in stored if run.measurements}
+        self.options = replace(options, stored_metrics=metrics)
+
+    def read_head(self, side: SideInput) -> list[Run]:
+        for folder, _ in filter(None, map(find_store, _parts(side))):
+            if loose := _loose_results(folder):
+                raise InputError(f"{folder} is a store, but also holds {loose}; record or move it")
+        runs = self._of_named_machine(self.read(side))
+        _require_one_commit(runs)
+        return runs
+
+    def read_base(self, side: SideInput, head: list[Run]) -> list[Run]:
+        runs = self.read(side, lambda stored: as_base(stored, head, self.options, self.notes))
+        return self._of_named_machine(runs)
 
     def read(
         self,
@@ -50,114 +61,122 @@ class SideReader:
         may_be_empty: bool = False,
     ) -> list[Run]:
         """`choose` picks among a store's runs; by default, those of its latest commits."""
-        parts = side if isinstance(side, Sequence) and not isinstance(side, str) else [side]
         stored: list[Run] = []
-        runs: list[Run] = []
-        for part in parts:
+        files: list[Run] = []
+        for part in _parts(side):
             if store := find_store(part):
-                stored += map(self._share_names, self._read_store(*store, choose))
+                stored += map(self._share_lists, self._read_store(*store, choose))
             else:
-                runs += map(self._share_names, self._read_part(part))
-        if not runs and not stored and not may_be_empty:
-            raise InputError(f"{', '.join(map(str, parts)) or 'a side'}: no result files there")
-        runs = stored + (runs if keep_copies else self._without_copies(runs))
+                files += map(self._share_lists, read_part(part, self.options, self.notes))
+        if not (runs := stored + files) and not may_be_empty:
+            named = ", ".join(map(str, _parts(side))) or "a side"
+            raise InputError(f"{named}: no result files there")
+        self._check_metric(runs)
+        runs = runs if keep_copies else without_copies(runs, self.notes)
         self.notes += (note for run in runs for note in run.notes)
         return runs
 
-    def _read_store(self, folder: Path, ref: str | None, choose: Chooser | None) -> Iterator[Run]:
-        from benchcompare.store.reading import list_runs, load_run
+    def _list(self, folder: Path) -> list[Run]:
+        from benchcompare.store.reading import list_runs
 
-        listed = on_branch(list_runs(folder), ref, str(folder), self.notes)
-        chosen = choose(listed) if choose else latest(listed, [], self.options, self.notes)
-        return map(load_run, chosen)
+        if folder not in self._stores:
+            self._stores[folder] = list_runs(folder, from_version_1)
+        return self._stores[folder]
 
-    def _read_part(self, part: Part) -> Iterator[Run]:
-        if not isinstance(part, str | os.PathLike):
-            from benchcompare.formats.frames import read_frame
+    def _read_store(self, folder: Path, ref: str | None, choose: Chooser | None) -> list[Run]:
+        from benchcompare.store.reading import load_run
 
-            yield from read_frame(part, self.options)
-        elif part == "-":
-            document = Document.from_stream("standard input", sys.stdin.buffer)
-            yield from read_document(document, self.options)
-        elif not os.fspath(part):
-            raise InputError("a side is an empty string; is a variable unset?")
-        elif os.path.isdir(part):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-            yield from self._read_folder(Path(part))
-        elif os.path.lexists(part) or not glob.has_magic(pattern := os.fspath(part)):
-            yield from read_document(Document.open(Path(part)), self.options)
-        else:
-            if not (matches := glob.glob(pattern, recursive=True)):  # noqa: PTH207
-                raise InputError(f"{pattern}: no file matches")
-            yield from self._read_found(list(map(Path, matches)))
+        if loose := _loose_results(folder):
+            message = f"{folder} is read as a store, so {loose} in it is not used."
+            self.notes.append(Note("beside_store", message, prominent=True, subject=str(folder)))
+        runs = self._of_one_metric(on_branch(self._list(folder), ref, str(folder), self.notes))
+        chosen = choose(runs) if choose else latest(of_machine(runs, self.options), self.options)
+        # The same bytes, recorded again for the same commit and machine, are the same run.
+        distinct = {(run.digest, run.label, run.commit, run.machine): run for run in chosen}
+        return [run for one in distinct.values() for run in load_run(one, from_version_1)]
 
-    def _read_folder(self, folder: Path) -> Iterator[Run]:
-        try:
-            entries = [path for path in folder.iterdir() if not path.name.startswith(".")]
-        except OSError as error:
-            raise InputError(f"{folder}: {error.strerror}") from None
-        yield from self._read_found(entries)
-
-    def _read_found(self, paths: list[Path]) -> Iterator[Run]:
-        """Files that the user did not name one by one, so bystanders may be among them."""
-        for path in sorted(paths, key=lambda path: (natural_order(str(path)), path)):
-            if path.is_dir():
-                if path.resolve() not in map(Path.resolve, path.absolute().parents):  # a loop
-                    yield from self._read_folder(path)
-                continue
-            must_read = path.suffix.lower() in _RESULT_SUFFIXES
-            try:
-                if must_read or (path.is_file() and path.stat().st_size):
-                    yield from read_document(Document.open(path), self.options)
-            except NoTimingsError as error:
-                self.notes.append(Note("skipped_file", f"Skipped {error}."))
-            except UnknownFormatError:
-                if must_read:
-                    raise
-                self.notes.append(Note("skipped_file", f"Skipped {path}: not a result file."))
-
-    def _share_names(self, run: Run) -> Run:
-        """Runs of a suite mostly list the same names, so keep one list and look it up once."""
-        blocks = []
-        for block in run.measurements:
-            key = (block.suite, len(block.kernels))
-            if self._names.get(key) != block.kernels:
-                self._names[key] = block.kernels
-            blocks.append(replace(block, kernels=self._names[key]))
-        return replace(run, measurements=blocks)
-
-    def _without_copies(self, runs: list[Run]) -> list[Run]:
-        """Count a run once, though its file was copied or saved in a second format."""
-        mixed = len(set(map(_kind, runs))) > 1
-        by_content: dict[tuple[str, str], Run] = {}
-        by_numbers: dict[tuple[int, float], Run] = {}
-        copies: dict[str, str] = {}
-        kept = []
-        for run in runs:
-            first = by_content.setdefault((run.digest, run.label), run)
-            if first is run and mixed:
-                twin = by_numbers.setdefault(_fingerprint(run), run)
-                first = twin if _kind(twin) != _kind(run) and _same_suites(twin, run) else run
-            if first is run:
-                kept.append(run)
-            else:
-                copies[run.source] = first.source
-        self.notes += (
-            Note("duplicate_file", f"{copy} is a copy of {original}, and counts once.")
-            for copy, original in copies.items()
-        )
+    def _of_one_metric(self, runs: list[Run]) -> list[Run]:
+        """A stored mean is never compared with a median."""
+        wanted = self.options.metric
+        newest = {run.format: run.measurements[0].metric for run in runs if run.measurements}
+        kept = [
+            run
+            for run in runs
+            if not run.measurements
+            or run.measurements[0].metric in ("", wanted or newest[run.format])
+        ]
+        if runs and not kept:
+            held = listed(sorted(set(newest.values())))
+            raise InputError(f"{Path(runs[0].source).parent}: holds the {held}, not the {wanted}")
+        if len(kept) < len(runs):
+            message = (
+                f"{len(runs) - len(kept):,} stored runs have another metric, and are not used."
+            )
+            self.notes.append(Note("other_metric", message, prominent=True))
         return kept
 
+    def _check_metric(self, runs: list[Run]) -> None:
+        blocks = [block for run in runs for block in run.measurements]
+        if self.options.metric and blocks and not any(block.metric for block in blocks):
+            raise InputError(
+                f"{runs[0].source}: --metric does not apply, since it has one value a kernel"
+            )
 
-def _kind(run: Run) -> tuple[str, str]:
-    return run.format, Path(run.source.removesuffix(".gz")).suffix
+    def _of_named_machine(self, runs: list[Run]) -> list[Run]:
+        """Among several machines `--machine` chooses one. Otherwise it only names the machine."""
+        if (named := self.options.machine) and len(known := machines_in(runs)) > 1:
+            chosen = named_machine(named, known)
+            return [run for run in runs if machine_of(run) == chosen]
+        return runs
+
+    def _share_lists(self, run: Run) -> Run:
+        """Runs of a suite mostly have the same names and fields, so keep one list of each."""
+
+        def shared(block: Measurements, field: str, texts: Sequence[str]) -> list[str]:
+            key = (block.suite, field, len(texts))
+            if self._lists.get(key) != texts:
+                self._lists[key] = texts
+            return self._lists[key]  # type: ignore[return-value]
+
+        blocks = [
+            replace(
+                block,
+                kernels=shared(block, "", block.kernels),
+                attributes={k: shared(block, k, texts) for k, texts in block.attributes.items()},
+            )
+            for block in run.measurements
+        ]
+        return replace(run, measurements=blocks)
 
 
-def _fingerprint(run: Run) -> tuple[int, float]:
-    values = np.concatenate([block.values.typical for block in run.measurements] or [np.empty(0)])
-    return len(values), round(float(np.log(values[usable(values)]).sum()), 8)
+def _parts(side: SideInput) -> Sequence[Part]:
+    return side if isinstance(side, Sequence) and not isinstance(side, str) else [side]
 
 
-def _same_suites(one: Run, other: Run) -> bool:
-    suites = [{block.suite for block in run.measurements} for run in (one, other)]
-    names = [{name for block in run.measurements for name in block.kernels} for run in (one, other)]
-    return (suites[0] == suites[1] or {""} in suites) and names[0] == names[1]
+def _loose_results(store: Path) -> str:
+    found = (path for path in store.glob("[!.]*") if path.suffix.lower() in RESULT_SUFFIXES)
+    return listed(sorted(path.name for path in found if not _is_report(path)))
+
+
+def _is_report(path: Path) -> bool:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(40).startswith(b'{\n  "schema_version"')
+    except OSError:
+        return False
+
+
+def _require_one_commit(runs: list[Run]) -> None:
+    """Runs of different commits are not repeats. Each machine's suite may have its own."""
+    commits: dict[tuple[str, str], dict[str, Run]] = defaultdict(dict)
+    for run in runs:
+        for block in run.measurements if run.commit else ():
+            commits[machine_of(run), block.suite].setdefault(run.commit, run)
+    for stated in commits.values():
+        longest = max(stated, key=len)
+        if not all(map(longest.startswith, stated)):
+            named = listed([f"{commit[:12]} in {run.source}" for commit, run in stated.items()], 6)
+            raise InputError(
+                f"head holds runs of {len(stated)} commits, which are not repeats of one "
+                f"measurement: {named}. Give the runs of one commit, or use benchcompare trends"
+            )

@@ -16,20 +16,37 @@ from benchcompare.stats.contrast import (
     between_samples,
     within_runs,
 )
+from benchcompare.stats.levels import MAD_TO_SD, middle
 from benchcompare.stats.lone_run import against_history, may_be_spike
-from benchcompare.stats.significance import Significance, significance, suite_level
+from benchcompare.stats.significance import (
+    FALSE_ALARM_BUDGET,
+    Significance,
+    significance,
+    suite_level,
+)
 from benchcompare.stats.student import critical
 
 NOTHING, SAME, WORSE, BETTER, UNSURE = range(5)
 
 CONFIRMING_RUNS = 4  # a side; with fewer, two spikes in a row pass for a regression
-IMPLAUSIBLE = math.log(50)
 BLATANT = math.log(1.2)  # every run against every run
 _BLATANT_ALONE = math.log(2)
 _UNCHANGED_BOUND = 1.8  # thresholds, which a change must be 90% sure to stay within
 _RUNS_TO_HALVE = 10  # a side; with fewer, one slow spell too often covers a whole side
 _MOST_RUNS_ADVISED = 30
 _EPSILON = 1e-12  # so that exactly 5% is not "more than 5%" by a rounding error
+# Each round is another look at the same kernels, and those that are rerun were picked for
+# looking slow. Both give noise extra chances, so each look gets a share of the budget.
+BUDGET_PER_LOOK = FALSE_ALARM_BUDGET / 8
+
+# In thresholds:
+_SOUGHT = 1.2  # the first round must not let a slowdown of this size pass
+_ALWAYS_RERUN = 0.6  # a first look past this is never trusted
+_NEAR = 0.6  # an unchanged kernel past this is measured until it is surely below 1
+_QUIET_SUITE = 0.6  # where noise is lower than this,
+_NEVER_RERUN = 0.4  # a first look within this is settled
+
+_SMALLEST_SUITE = 3  # that can reveal its own noise from one round
 
 
 @dataclass(frozen=True)
@@ -43,6 +60,7 @@ class Samples:
     repeats: tuple[Summary, Summary] | None = None
     rounding: Floats | float = 0.0  # a change this small may be the source's rounding
     history: Floats | None = None
+    sequential: bool = False  # `measure` chose what to rerun, and looks after every round
 
 
 @dataclass(frozen=True)
@@ -57,7 +75,9 @@ class Decision:
     runs: Ints  # on the side that has fewer
     least: Floats  # the change from the worst run before to the best run after
     most: Floats  # and from the best before to the worst after
-    blatant: Bools  # worse by so much that it matters even if noise is not ruled out
+    suspect: Bools  # undecided, but worse by so much that the gate must stop
+    confirmed: Bools  # noise was estimated from separate runs or from history
+    set_aside: Ints  # runs that were left out of the estimate
     beyond_past: Bools  # further than the kernel's history reaches
     level: float  # the one-sided p-value that this suite demands
     more_runs: Floats  # a side, to settle or confirm; NaN if none are needed
@@ -65,7 +85,7 @@ class Decision:
     @property
     def alarming(self) -> Bools:
         """Worse, or undecided and blatantly so."""
-        return (self.outcome == WORSE) | ((self.outcome == UNSURE) & self.blatant)
+        return (self.outcome == WORSE) | self.suspect
 
 
 class _Test(NamedTuple):
@@ -76,8 +96,8 @@ class _Test(NamedTuple):
     beyond_past: Bools
 
 
-def decide(samples: Samples, budget: float) -> Decision:
-    """`budget` is the whole suite's chance of a false alarm."""
+def decide(samples: Samples) -> Decision:
+    budget = BUDGET_PER_LOOK if samples.sequential else FALSE_ALARM_BUDGET
     before, after, threshold = samples.before, samples.after, samples.threshold
     runs_after = np.isfinite(after).sum(axis=0)
     runs = np.minimum(np.isfinite(before).sum(axis=0), runs_after)
@@ -94,7 +114,7 @@ def decide(samples: Samples, budget: float) -> Decision:
     far = np.where(runs_after >= 2, BLATANT, _BLATANT_ALONE - _EPSILON)
     unconfirmed = (outcome == WORSE) & ((evidence == "single") | (evidence == "samples"))
     rerun = unconfirmed | ((outcome == UNSURE) & (resolved | ~crossed))
-    return Decision(
+    decision = Decision(
         samples=samples,
         contrast=contrast,
         outcome=outcome,
@@ -105,10 +125,21 @@ def decide(samples: Samples, budget: float) -> Decision:
         runs=runs,
         least=least,
         most=np.fmax.reduce(after) - np.fmin.reduce(before),
-        blatant=crossed & (least > np.maximum(far, samples.rounding)),
+        suspect=(outcome == UNSURE) & crossed & (least > np.maximum(far, samples.rounding)),
+        confirmed=(evidence == "runs") | (evidence == "history"),
+        set_aside=np.zeros(len(runs), int),
         beyond_past=beyond_past,
         level=test.level,
         more_runs=np.where(rerun, _more_runs(contrast, threshold, runs, test.level), np.nan),
+    )
+    if not samples.sequential:
+        return decision
+    rounds = min(len(before), len(after))
+    always_slower = np.fmin.reduce(after[:rounds] - before[:rounds]) > threshold
+    return replace(
+        decision,
+        suspect=decision.suspect | ((outcome == UNSURE) & always_slower),
+        more_runs=np.where(_undecided(decision), np.fmax(decision.more_runs, 1), np.nan),
     )
 
 
@@ -180,3 +211,43 @@ def _more_runs(contrast: Contrast, threshold: Floats, runs: Ints, level: float) 
         wanted = np.where(size > threshold, size / z, (_UNCHANGED_BOUND * threshold - size) / 1.4)
         needed = np.ceil(runs * np.square(contrast.error / wanted))
     return np.clip(np.fmax(needed, CONFIRMING_RUNS) - runs, 1, _MOST_RUNS_ADVISED)
+
+
+def _undecided(decision: Decision) -> Bools:
+    change, threshold = decision.contrast.change, decision.samples.threshold
+    # Repeats inside one run say nothing of the next run, so they cannot settle a kernel.
+    first_look = (decision.evidence == "single") | (decision.evidence == "samples")
+    noise = _first_look_noise(decision)
+    floor = np.where(noise < _QUIET_SUITE * threshold, _NEVER_RERUN * threshold, 0)
+    # Either way: a spike in base looks like a gain, and can hide a real slowdown.
+    doubtful = np.abs(change) >= np.clip(
+        _SOUGHT * threshold - 2 * noise, floor, _ALWAYS_RERUN * threshold
+    )
+    near = (change > _NEAR * threshold) & (change + decision.likely_margin > threshold)
+    near |= (decision.evidence == "history") & (change < -_ALWAYS_RERUN * threshold)
+    same = (decision.outcome == SAME) & np.where(first_look, doubtful, near)
+    return same | _unsure(decision) | _unconfirmed(decision)
+
+
+def _unsure(decision: Decision) -> Bools:
+    return (decision.outcome == UNSURE) & np.isfinite(decision.more_runs)
+
+
+def _unconfirmed(decision: Decision) -> Bools:
+    """A change needs enough runs that spikes cannot have made it. A large one needs fewer."""
+    needed = np.select(
+        [decision.beyond_past, decision.most < -BLATANT, decision.least > BLATANT],
+        [2, 2, CONFIRMING_RUNS - 1],
+        CONFIRMING_RUNS,
+    )
+    return np.isin(decision.outcome, (WORSE, BETTER)) & (decision.runs < needed)
+
+
+def _first_look_noise(decision: Decision) -> float:
+    """The scatter of changes across the suite, most of whose kernels did not change."""
+    changes = (decision.samples.after[0] - decision.samples.before[0])[decision.runs > 0]
+    changes = changes[np.isfinite(changes)]
+    if len(changes) < _SMALLEST_SUITE:
+        return np.inf
+    scatter = MAD_TO_SD * middle(np.abs(changes - middle(changes)))
+    return scatter * (1 + 4 / len(changes))  # few kernels give a poor estimate

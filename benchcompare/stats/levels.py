@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchcompare.core.model import Bools, Floats, Ints
+from benchcompare.core.samples import median, ranked
 
 MAD_TO_SD = 1.4826
 # Below a tenth of a percent, agreement between runs is the clock's tick and not precision.
@@ -27,17 +28,6 @@ def level(costs: Floats, kept: Bools) -> Level:
     with np.errstate(invalid="ignore"):
         mean = np.where(kept, costs, 0).sum(axis=0) / runs
     return Level(mean, np.square(np.where(kept, costs - mean, 0)).sum(axis=0), runs)
-
-
-def ranked(ordered: Floats, rank: Ints) -> Floats:
-    """Each column's value at its own rank, in a matrix sorted down its columns."""
-    return np.take_along_axis(ordered, np.clip(rank, 0, len(ordered) - 1)[None], axis=0)[0]
-
-
-def median(values: Floats) -> Floats:
-    """Down each column, ignoring NaN; many times quicker than `np.nanmedian`."""
-    ordered, count = np.sort(values, axis=0), np.isfinite(values).sum(axis=0)
-    return (ranked(ordered, (count - 1) // 2) + ranked(ordered, count // 2)) / 2
 
 
 def middle(values: Floats) -> float:

@@ -14,7 +14,14 @@ _REPEATED_WEIGHT = 0.9  # with less of the weight measured twice, the error is u
 
 class Mean(NamedTuple):
     value: float
-    margin: float  # half the width of the 95% interval; NaN if unknown
+    error: float = np.nan  # the standard error; NaN if unknown
+    df: float = np.nan
+
+    def margin(self, tail: float = 0.025) -> float:
+        """Half the width of the interval that leaves `tail` on each side; NaN if unknown."""
+        if np.isnan(self.error):
+            return np.nan
+        return float(critical(np.array([self.df]), tail)[0]) * self.error
 
 
 def mean_change(change: Floats, error: Floats, weights: Floats, *sides: Floats) -> Mean:
@@ -28,7 +35,7 @@ def mean_change(change: Floats, error: Floats, weights: Floats, *sides: Floats) 
     counts = [np.isfinite(costs).sum(axis=0) for costs in sides]
     repeated = np.isfinite(error) & (np.max(counts, axis=0) > 1)
     if weights[repeated].sum() < _REPEATED_WEIGHT:
-        return Mean(value, np.nan)
+        return Mean(value)
     per_run, df, inverse_runs = 0.0, 0, 0.0
     for costs, count in zip(sides, counts, strict=True):
         strays = np.nan_to_num(costs - np.nansum(costs, axis=0) / count)
@@ -38,4 +45,4 @@ def mean_change(change: Floats, error: Floats, weights: Floats, *sides: Floats) 
         inverse_runs += float(weights @ (1 / count))
     independent = float(np.square(weights * error)[repeated].sum())
     variance = max(per_run / df * inverse_runs, independent)
-    return Mean(value, float(critical(np.array([float(df)]))[0] * np.sqrt(variance)))
+    return Mean(value, float(np.sqrt(variance)), float(df))

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchcompare.core.model import Floats
-from benchcompare.stats.levels import NOISE_FLOOR, ranked
+from benchcompare.core.samples import ranked
+from benchcompare.stats.levels import NOISE_FLOOR
 from benchcompare.stats.steps import segment
 
 MIN_PAST_RUNS = 5

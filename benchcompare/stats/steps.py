@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchcompare.core.model import Bools, Floats
-from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median, middle
+from benchcompare.core.samples import median
+from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, middle
 
 MIN_RUNS = 3  # at a level, before it counts as lasting
 _CHANCE_PER_SERIES = 0.02  # of a cut in a series that is flat

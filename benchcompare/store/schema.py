@@ -1,12 +1,19 @@
-"""Version 1 of the store's files. A change here needs a new version and a migration."""
+"""The store's files. A change here needs a new version, and older ones must still be read."""
 
 from __future__ import annotations
 
-import pyarrow as pa
-from msgspec import Struct
+import hashlib
 
-VERSION = 1
+import pyarrow as pa
+from msgspec import Struct, field
+
+VERSION = 2
 HEADER_KEY = b"benchcompare"
+CHECKSUM_KEY = b"benchcompare-sha256"  # Of the header. Parquet's own checksums skip the footer.
+
+
+def checksum(header: bytes) -> bytes:
+    return hashlib.sha256(header).hexdigest().encode()
 
 
 class Version(Struct):
@@ -29,7 +36,7 @@ class Header(Version):
     format: str
     digest: str
     skipped: dict[str, str]
-    sheets: list[BlockHeader]
+    blocks: list[BlockHeader] = field(name="sheets")
 
 
 class BlockHeader(Struct):
@@ -39,6 +46,10 @@ class BlockHeader(Struct):
     rows: int
     unit: tuple[str, bool, str, float]
     fast_p: bool
+    # Since version 2:
+    metric: str = ""
+    parameters: tuple[str, ...] = ()
+    placeholders: bool = False
 
 
 # The header again, on every row, for query engines. Parquet stores a constant in a few bytes.
@@ -70,7 +81,8 @@ ROW_COLUMNS = pa.schema(
         "calls": pa.float64(),
         "error": pa.string(),
         "identity": pa.string(),
-        "attributes": pa.string(),  # a JSON object
+        "attributes": pa.string(),  # A JSON object.
+        "prediction": pa.list_(pa.float64()),  # Low and high. Since version 2.
     }
 )
 SCHEMA = pa.unify_schemas([RUN_COLUMNS, ROW_COLUMNS])

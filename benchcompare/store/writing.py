@@ -14,6 +14,7 @@ from pyarrow import parquet
 from benchcompare.core.files import write_atomically
 from benchcompare.core.model import Measurements, Run
 from benchcompare.store.schema import (
+    CHECKSUM_KEY,
     HEADER_KEY,
     ROW_COLUMNS,
     RUN_COLUMNS,
@@ -21,6 +22,7 @@ from benchcompare.store.schema import (
     VERSION,
     BlockHeader,
     Header,
+    checksum,
 )
 
 
@@ -32,33 +34,46 @@ def write_run(
     store: Path, run: Run, run_id: str, labels: dict[str, str], recorded: str, position: int
 ) -> None:
     """Writers share nothing but the folder, so they need no lock."""
-    sheets = [block for block in run.measurements if block.kernels]
+    blocks = [block for block in run.measurements if block.kernels]
     header = Header(
-        VERSION,
-        run_id,
-        run.commit,
-        run.branch,
-        run.time,
-        run.machine,
-        labels,
-        run.environment,
-        recorded,
-        position,
-        run.label,
-        run.format,
-        run.digest,
-        run.skipped,
-        [BlockHeader(s.suite, len(s.kernels), tuple(s.unit), s.fast_p) for s in sheets],  # type: ignore[arg-type]
+        schema_version=VERSION,
+        run_id=run_id,
+        commit=run.commit,
+        branch=run.branch,
+        time=run.time,
+        machine=run.machine,
+        labels=labels,
+        environment=run.environment,
+        recorded=recorded,
+        position=position,
+        label=run.label,
+        format=run.format,
+        digest=run.digest,
+        skipped=run.skipped,
+        blocks=list(map(_block_header, blocks)),
     )
-    table = pa.concat_tables(_rows(header, block) for block in sheets)
+    table = pa.concat_tables(_rows(header, block) for block in blocks)
+    text = msgspec.json.encode(header)
     sink = pa.BufferOutputStream()
     parquet.write_table(
-        table.replace_schema_metadata({HEADER_KEY: msgspec.json.encode(header)}),
+        table.replace_schema_metadata({HEADER_KEY: text, CHECKSUM_KEY: checksum(text)}),
         sink,
         compression="zstd",
         write_page_checksum=True,
     )
     write_atomically(path_of(store, run_id), sink.getvalue().to_pybytes())
+
+
+def _block_header(block: Measurements) -> BlockHeader:
+    return BlockHeader(
+        suite=block.suite,
+        rows=len(block.kernels),
+        unit=block.unit,
+        fast_p=block.fast_p,
+        metric=block.metric,
+        parameters=block.parameters,
+        placeholders=block.placeholders,
+    )
 
 
 def _rows(header: Header, block: Measurements) -> Any:
@@ -72,7 +87,12 @@ def _rows(header: Header, block: Measurements) -> Any:
     }
     baseline = block.baseline
     failed = np.isin(np.arange(size), list(block.failures))
-    attributes = {row: msgspec.json.encode(one).decode() for row, one in block.attributes.items()}
+    attributes = [
+        msgspec.json.encode(
+            {k: v for k, v in zip(block.attributes, row, strict=True) if v}
+        ).decode()
+        for row in zip(*block.attributes.values(), strict=True)
+    ]
     columns = {
         "kernel": block.kernels,
         "value": np.where(failed, np.nan, block.values.typical),
@@ -86,7 +106,8 @@ def _rows(header: Header, block: Measurements) -> Any:
         "calls": block.calls,
         "error": list(map(block.failures.get, range(size))) if block.failures else None,
         "identity": block.identities,
-        "attributes": list(map(attributes.get, range(size))) if attributes else None,
+        "attributes": attributes or None,
+        "prediction": list(map(block.predictions.get, range(size))) if block.predictions else None,
     }
     arrays = [pa.repeat(pa.scalar(constants[f.name], f.type), size) for f in RUN_COLUMNS] + [
         pa.nulls(size, f.type)

@@ -6,7 +6,7 @@ from support import frame
 from benchcompare import compare
 from benchcompare.stats import student
 from benchcompare.stats.decision import BETTER, SAME, WORSE, Samples, decide
-from benchcompare.stats.significance import FALSE_ALARM_BUDGET, shared_level
+from benchcompare.stats.significance import shared_level
 
 
 @pytest.mark.parametrize("df", [1, 1.37, 2, 4.3, 18, 59, 250, 1000])
@@ -38,12 +38,10 @@ def test_false_alarms_coverage_and_power_on_heavy_tailed_noise(runs):
     alarms, covered, caught = [], [], []
     for _ in range(200):
         base, head = random.standard_t(5, (2, runs, 120)) * noise
-        clean = decide(Samples(base, head, threshold), FALSE_ALARM_BUDGET)
+        clean = decide(Samples(base, head, threshold))
         alarms.append(clean.alarming.any())
         covered.append(np.abs(clean.contrast.change) < clean.margin)
-        caught.append(
-            decide(Samples(base, head + 0.2, threshold), FALSE_ALARM_BUDGET).outcome == WORSE
-        )
+        caught.append(decide(Samples(base, head + 0.2, threshold)).outcome == WORSE)
     assert np.mean(alarms) <= 0.05
     assert 0.93 < np.mean(covered) < 0.98
     assert np.mean(caught) > 0.9
@@ -56,7 +54,7 @@ def two_speeds(random, runs, slow_share, kernels=30):
 
 def outcomes(base, head):
     question = Samples(base, head, np.full(base.shape[1], np.log(1.05)))
-    return decide(question, FALSE_ALARM_BUDGET).outcome
+    return decide(question).outcome
 
 
 @pytest.mark.parametrize("runs", [5, 15])

@@ -94,7 +94,7 @@ def test_twenty_writers_at_once():
 def test_a_writer_killed_before_its_rename_leaves_the_store_readable():
     add(1, "a")
     die = "import os, benchcompare; os.fsync = lambda _: os.kill(os.getpid(), 9); benchcompare.record('new.json', 'store')"
-    suite("new.json", {"k": 2})
+    suite("new.json", {"k": 3})
     assert subprocess.run([sys.executable, "-c", die]).returncode == -9
     assert trends("store").runs == 1 and len(record("new.json", "store").added) == 1
 
@@ -113,10 +113,10 @@ def test_a_damaged_file_is_named():
 def test_a_newer_schema_is_refused():
     (path,) = add(1, "a").added
     parquet.write_table(
-        parquet.read_table(path).replace_schema_metadata({"benchcompare": '{"schema_version": 2}'}),
+        parquet.read_table(path).replace_schema_metadata({"benchcompare": '{"schema_version": 3}'}),
         path,
     )
-    refused(run("store"), path.name, "version 2", "upgrade")
+    refused(run("store"), path.name, "version 3", "upgrade")
 
 
 def test_the_version_1_store_opens():

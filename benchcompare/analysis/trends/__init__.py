@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
@@ -13,12 +12,11 @@ from benchcompare.analysis.verdicts.limits import limits_for
 from benchcompare.core import progress
 from benchcompare.core.config import ConfigPath, load_settings
 from benchcompare.core.errors import SettingsError
-from benchcompare.core.model import Run
 from benchcompare.core.notes import Note
-from benchcompare.core.settings import Options, Settings
+from benchcompare.core.settings import Options
 from benchcompare.reports.trends import Trends
-from benchcompare.sources.alignment import tabulate
-from benchcompare.sources.selection import everything, machines, of_machine
+from benchcompare.sources.alignment import align
+from benchcompare.sources.selection import everything, of_machine
 from benchcompare.sources.sides import SideInput, SideReader
 from benchcompare.stats.steps import MIN_RUNS
 
@@ -40,11 +38,10 @@ def trends(
     if fail_on_recent is not None and fail_on_recent < 1:
         raise SettingsError("fail-on-recent: give a number of runs, 1 or more")
     settings = load_settings(config, options)
-    reader = SideReader(settings.reading)
-    runs = of_machine(reader.read(history, everything, keep_copies=True), settings.reading.machine)
-    runs, settings = _apart_by_machine(runs, settings, reader.notes)
+    reader = SideReader(settings.reading, comparable_with=[history])
+    runs = of_machine(reader.read(history, everything, keep_copies=True), settings.reading)
     progress.report("looking for steps")
-    data = tabulate(runs, None, settings)
+    data = align(runs, None, settings, over_time=True)
     limits = limits_for(data, settings)
     timeline = Timeline.of(data, limits.in_log(np.fmin.reduce(data.head.values)), limits.muted)
     points, creep = changes.change_points(timeline), changes.creep(timeline)
@@ -69,27 +66,3 @@ def trends(
         series=timeline.series_of(points, creep, flaky),
         notes=list(dict.fromkeys(notes)),
     )
-
-
-def _apart_by_machine(
-    runs: list[Run], settings: Settings, notes: list[Note]
-) -> tuple[list[Run], Settings]:
-    """Each machine gets series of its own, or moving between them would look like steps."""
-    names = {run.machine_name for run in runs}
-    if len(names - {""}) < 2:
-        return runs, settings
-    if len(names) * MIN_RUNS > len(runs):
-        message = f"The runs are from too many machines to keep apart: {machines(runs)}."
-        notes.append(Note("mixed_machines", message, prominent=True))
-        return runs, settings
-    kept: dict[str, None] = {}
-    apart = []
-    for run in runs:
-        blocks = []
-        for block in run.measurements:
-            suite = " on ".join(filter(None, (block.suite, run.machine_name)))
-            blocks.append(replace(block, suite=suite))
-            if block.suite in settings.suites:
-                kept[suite] = None
-        apart.append(replace(run, measurements=blocks))
-    return apart, replace(settings, suites=tuple(kept) or settings.suites)

@@ -12,9 +12,10 @@ from benchcompare.analysis.trends.timeline import Timeline, ends
 from benchcompare.core import phrases
 from benchcompare.core.model import Bools, Floats
 from benchcompare.core.notes import Note
-from benchcompare.reports.comparison import Gate, Reason
+from benchcompare.core.samples import median
+from benchcompare.reports.report import Gate, Reason
 from benchcompare.reports.trends import ChangePoint, Creep, Event, Flaky
-from benchcompare.stats.levels import median, middle
+from benchcompare.stats.levels import middle
 from benchcompare.stats.steps import MIN_RUNS, rank_sum_chance
 
 _CREEP_SDS = 5.0
@@ -162,8 +163,8 @@ def notes_on(timeline: Timeline, fresh: Bools) -> Iterator[Note]:
             "fresh_slowdown", f"Slower in the last two runs, too new to be a step: {names}.", True
         )
     last_rows = np.repeat(
-        [len(data.head.runs[suite]) - 1 for suite in data.suite_columns],
-        [columns.stop - columns.start for columns in data.suite_columns.values()],
+        [len(data.head.runs[group]) - 1 for group in data.groups],
+        [columns.stop - columns.start for columns in data.groups.values()],
     )
     if (gone := np.isnan(timeline.costs[last_rows, np.arange(len(last_rows))])).any():
         names = phrases.listed(data.labels[gone].tolist())
@@ -180,7 +181,7 @@ def gate(timeline: Timeline, points: list[ChangePoint], fresh: Bools, recent: in
         if point.verdict == "regressed"
         and point.stands
         and not point.muted
-        and point.run >= len(data.head.runs[point.suite]) - recent
+        and point.run >= max(map(len, data.head.runs.values())) - recent
     ] + data.labels[fresh & ~timeline.muted].tolist()
     if not names:
         return Gate(True, [])

@@ -9,8 +9,9 @@ from pathlib import PurePath
 import numpy as np
 
 from benchcompare.core.model import Bools, Dataset, Floats, Run
+from benchcompare.core.samples import median
 from benchcompare.reports.trends import ChangePoint, Creep, Flaky, Series
-from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, median, middle
+from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, middle
 from benchcompare.stats.steps import MIN_RUNS, Step, segment
 
 _CHARTED = {"steps": 24, "creep": 8, "flaky": 4}
@@ -36,7 +37,7 @@ class Timeline:
         return np.fmax(MAD_TO_SD * median(np.abs(self.costs - self.levels)), NOISE_FLOOR)
 
     def run(self, column: int, index: int) -> Run:
-        return self.data.head.runs[self.data.suites[column]][index]
+        return self.data.head.runs[self.data.group_of(column)][index]
 
     def run_name(self, column: int, index: int) -> str:
         run = self.run(column, index)
@@ -53,12 +54,12 @@ class Timeline:
         """A kernel's gaps are filled with its level, so that they move nothing."""
         filled = np.where(np.isfinite(self.costs), self.costs, self.levels) - self.levels[0]
         found = []
-        for suite, columns in self.data.suite_columns.items():
-            part = filled[: len(self.data.head.runs[suite]), columns]
+        for group, columns in self.data.groups.items():
+            part = filled[: len(self.data.head.runs[group]), columns]
             if (measured := np.isfinite(part[0])).any():
                 means = part[:, measured].mean(axis=1)
                 values = np.exp(means - middle(means[:MIN_RUNS])).tolist()
-                found.append(Series(suite, "", "", values, [], []))
+                found.append(Series(group.suite, "", "", values, [], []))
         return found
 
     def series_of(
@@ -74,8 +75,7 @@ class Timeline:
         return [self._series(suite, kernel) for suite, kernel in chosen]
 
     def _series(self, suite: str, kernel: str) -> Series:
-        columns = self.data.suite_columns[suite]
-        column = columns.start + int(np.searchsorted(self.data.kernels[columns], kernel))
+        column = int(np.argmax((self.data.suites == suite) & (self.data.kernels == kernel)))
         runs = int(np.flatnonzero(np.isfinite(self.costs[:, column]))[-1]) + 1
         values = self.data.head.values[:runs, column].tolist()
         return Series(

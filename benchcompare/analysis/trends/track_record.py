@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from benchcompare.analysis.trends.timeline import Timeline, ends
+from benchcompare.core.settings import IMPLAUSIBLE
 from benchcompare.reports.trends import Offender, Payoffs, TrackRecord, WornGain
-from benchcompare.stats.decision import IMPLAUSIBLE
 
 
 def of(timeline: Timeline) -> TrackRecord:
@@ -14,7 +14,7 @@ def of(timeline: Timeline) -> TrackRecord:
     if not side.recommended.any():
         return TrackRecord([], [], [])
     gain = np.where(side.recommended, data.cost(side.baseline) - timeline.costs, np.nan)
-    gain[gain > IMPLAUSIBLE] = np.nan
+    gain[gain > np.log(IMPLAUSIBLE)] = np.nan
     applied, paid, backfired = np.isfinite(gain), gain > threshold, gain < -threshold
     by_run = zip(applied.sum(axis=1).tolist(), paid.sum(axis=1).tolist(), strict=True)
 

@@ -11,7 +11,7 @@ from benchcompare.analysis.verdicts.presence import Presence
 from benchcompare.core.model import Bools, Dataset, Floats, Objects, Side, Summary
 from benchcompare.core.notes import Note
 from benchcompare.core.phrases import listed
-from benchcompare.stats.decision import IMPLAUSIBLE, Decision, Samples, decide
+from benchcompare.stats.decision import Decision, Samples, decide
 
 _VERDICTS = np.array([None, "unchanged", "regressed", "improved", "inconclusive"], object)
 
@@ -29,7 +29,7 @@ class Change:
     notes: list[Note]
 
 
-def judge_change(data: Dataset, limits: Limits, presence: Presence, budget: float) -> Change:
+def judge_change(data: Dataset, limits: Limits, presence: Presence, sequential: bool) -> Change:
     by_baseline, notes = _unequal_suites(data)
     head, head_samples = _compared(data.head, by_baseline)
     base, base_samples = np.full((1, len(data.kernels)), np.nan), head_samples
@@ -49,12 +49,14 @@ def judge_change(data: Dataset, limits: Limits, presence: Presence, budget: floa
         repeats=(base_samples, head_samples),
         rounding=rounding,
         history=history,
+        sequential=sequential,
     )
-    decision = decide(samples, budget)
+    decision = decide(samples)
     verdict = _VERDICTS[decision.outcome]
     verdict[presence.added] = "added"
     verdict[presence.missing] = "missing"
     verdict[presence.failed] = "failed"
+    best_gain = decision.contrast.before - np.fmin.reduce(samples.after)
     return Change(
         verdict,
         data.typical(base, decision.contrast.before),
@@ -62,7 +64,7 @@ def judge_change(data: Dataset, limits: Limits, presence: Presence, budget: floa
         base,
         head,
         decision.runs > 0,
-        np.fmin.reduce(samples.after) - decision.contrast.before < -IMPLAUSIBLE,
+        (best_gain > limits.implausible) & np.isnan(data.zero),
         decision,
         notes,
     )
@@ -72,14 +74,14 @@ def _unequal_suites(data: Dataset) -> tuple[Bools, list[Note]]:
     """Where only one side has optimized times, like can be compared with like only by baseline."""
     by_baseline = np.zeros(len(data.kernels), bool)
     suites: dict[str, list[str]] = {"base": [], "head": []}
-    for suite, columns in data.suite_columns.items() if data.base else ():
+    for group, columns in data.groups.items() if data.base else ():
         assert data.base
         in_base, in_head = (side.paired[:, columns].any() for side in (data.base, data.head))
-        if in_base != in_head and data.base.runs[suite] and data.head.runs[suite]:
+        if in_base != in_head and data.base.runs[group] and data.head.runs[group]:
             by_baseline[columns] = True
             optimized = data.base if in_base else data.head
             if optimized.recommended[:, columns].any():
-                suites["base" if in_base else "head"].append(suite)
+                suites["base" if in_base else "head"].append(group.suite)
     return by_baseline, [
         Note(
             "baselines_compared",

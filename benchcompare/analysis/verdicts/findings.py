@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from benchcompare.analysis.verdicts.accepted import Accepted, accepted_regressions
 from benchcompare.analysis.verdicts.change import Change, judge_change
 from benchcompare.analysis.verdicts.limits import Limits, limits_for
 from benchcompare.analysis.verdicts.payoff import Payoffs, judge_payoffs, judge_speedup_drop
@@ -14,18 +15,30 @@ from benchcompare.analysis.verdicts.presence import Presence, presence
 from benchcompare.core.model import Bools, Dataset, Floats
 from benchcompare.core.settings import Settings
 from benchcompare.stats.decision import Decision
-from benchcompare.stats.significance import FALSE_ALARM_BUDGET
 
 
 @dataclass(frozen=True)
 class Findings:
     data: Dataset
+    settings: Settings
     limits: Limits
     presence: Presence
     change: Change
     payoffs: Payoffs
     base_payoffs: Payoffs | None
     speedup_drop: Decision | None
+    accepted: Accepted
+    sequential: bool  # The runs are `measure`'s.
+
+    @property
+    def implausible(self) -> Bools:
+        return self.change.implausible | (self.payoffs.payoff == "implausible")
+
+    @cached_property
+    def identical(self) -> bool:
+        """Are base and head the same bytes?"""
+        base, head = self.data.base, self.data.head
+        return bool(base and {r.digest for r in base.sources} == {r.digest for r in head.sources})
 
     @property
     def lost_payoff(self) -> Bools:
@@ -42,7 +55,7 @@ class Findings:
         # A kernel that came or went changes a profiled program's time, but not a benchmark's.
         profiled = np.isfinite(base_calls) | np.isfinite(data.head.calls)
         summed = (data.units == "ns") & (profiled | change.matched) & ~change.implausible
-        summed &= ~self.limits.muted
+        summed &= ~self.limits.muted & ~self.accepted.kernels
         base, head = (
             np.where(summed, np.nan_to_num(values * np.nan_to_num(calls, nan=1.0)), 0)
             for values, calls in ((change.base, base_calls), (change.head, data.head.calls))
@@ -50,18 +63,23 @@ class Findings:
         return base, head
 
 
-def assess(data: Dataset, settings: Settings, budget: float = FALSE_ALARM_BUDGET) -> Findings:
-    """`budget` is the suite's chance of a false alarm, for each question."""
+def assess(data: Dataset, settings: Settings) -> Findings:
     limits, who = limits_for(data, settings), presence(data)
     base, drop_limit = data.base, settings.max_speedup_drop
+    sequential = any(run.round for run in data.head.sources)
+    change = judge_change(data, limits, who, sequential)
+    speedup_drop = None
+    if base and drop_limit is not None:
+        speedup_drop = judge_speedup_drop(data, base, drop_limit, sequential)
     return Findings(
-        data,
-        limits,
-        who,
-        judge_change(data, limits, who, budget),
-        judge_payoffs(data, data.head, limits, budget),
-        judge_payoffs(data, base, limits, budget) if base else None,
-        judge_speedup_drop(data, base, drop_limit, budget)
-        if base and drop_limit is not None
-        else None,
+        data=data,
+        settings=settings,
+        limits=limits,
+        presence=who,
+        change=change,
+        payoffs=judge_payoffs(data, data.head, limits, sequential),
+        base_payoffs=judge_payoffs(data, base, limits, sequential) if base else None,
+        speedup_drop=speedup_drop,
+        accepted=accepted_regressions(data, change, settings.accepted),
+        sequential=sequential,
     )

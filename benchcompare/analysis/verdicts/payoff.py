@@ -8,7 +8,7 @@ import numpy as np
 
 from benchcompare.analysis.verdicts.limits import Limits
 from benchcompare.core.model import Bools, Dataset, Floats, Objects, Side
-from benchcompare.stats.decision import IMPLAUSIBLE, Decision, Samples, decide
+from benchcompare.stats.decision import Decision, Samples, decide
 
 _PAYOFFS = np.array([None, "no_gain", "backfired", "paid_off", "inconclusive"], object)
 
@@ -24,7 +24,7 @@ class Payoffs:
     decision: Decision
 
 
-def judge_payoffs(data: Dataset, side: Side, limits: Limits, budget: float) -> Payoffs:
+def judge_payoffs(data: Dataset, side: Side, limits: Limits, sequential: bool) -> Payoffs:
     applied = side.recommended & np.isfinite(side.values)
     applied[:, list(side.failures)] = False
     runs = slice(None) if applied.any() else slice(1)  # nothing to audit: keep the work small
@@ -35,15 +35,16 @@ def judge_payoffs(data: Dataset, side: Side, limits: Limits, budget: float) -> P
         data.cost(after),
         limits.in_log(fastest),
         paired=True,
+        sequential=sequential,
         repeats=(side.baseline_samples, side.samples),
         rounding=np.log1p(1.001 * side.resolution / fastest),
     )
-    decision = decide(samples, budget)
+    decision = decide(samples)
     payoff = _PAYOFFS[decision.outcome]
     untouched = np.asarray(side.paired.any(axis=0) & ~side.recommended.any(axis=0))
     untouched[list(side.failures)] = False
     payoff[untouched] = "not_recommended"
-    implausible = np.fmin.reduce(samples.after - samples.before) < -IMPLAUSIBLE
+    implausible = np.fmin.reduce(samples.after - samples.before) < -limits.implausible
     payoff[implausible] = "implausible"
     baseline = data.typical(before, decision.contrast.before)
     optimized = data.typical(after, decision.contrast.after)
@@ -52,7 +53,7 @@ def judge_payoffs(data: Dataset, side: Side, limits: Limits, budget: float) -> P
     return Payoffs(payoff, baseline, optimized, speedup, counted, before, decision)
 
 
-def judge_speedup_drop(data: Dataset, base: Side, limit: float, budget: float) -> Decision:
+def judge_speedup_drop(data: Dataset, base: Side, limit: float, sequential: bool) -> Decision:
     """Worse where a kernel's speedup fell by more than `limit`. No recommendation is 1.0."""
     before, after = (
         np.where(side.paired, data.cost(side.values) - data.cost(side.baseline), np.nan)
@@ -62,4 +63,4 @@ def judge_speedup_drop(data: Dataset, base: Side, limit: float, budget: float) -
         costs[side.paired & ~side.recommended & np.isfinite(costs)] = 0
     before[:, ~base.recommended.any(axis=0) & ~data.head.recommended.any(axis=0)] = np.nan
     threshold = np.full(len(data.kernels), -np.log1p(-min(limit, 1 - 1e-12)))
-    return decide(Samples(before, after, threshold), budget)
+    return decide(Samples(before, after, threshold, sequential=sequential))

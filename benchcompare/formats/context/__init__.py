@@ -38,6 +38,7 @@ def read_context(paths: Sequence[str | os.PathLike[str]]) -> Context:
         note_read(document.path)
         context = found[1]
         merged.attributes.update(context.attributes)
+        merged.predictions.update(context.predictions)
         merged.unnamed.extend(context.unnamed)
         merged.requested.extend(context.requested)
         merged.builds.extend(context.builds)

@@ -33,10 +33,10 @@ def read(document: Document) -> Context | None:
 def _builds(job: _Job) -> list[Build]:
     """A matrix job is named `build (tiled_add, gfx942)`, and any of its values may be a kernel."""
     conclusion = (job.conclusion or "").lower()
-    reason = "cancelled" if conclusion == "cancelled" else ""  # whatever its own steps said
+    cancelled, reason = conclusion == "cancelled", ""
     if conclusion in _FAILED:
         steps = [s.name for s in job.steps or () if (s.conclusion or "").lower() in _FAILED]
         reason = f"failed at '{steps[0]}'" if steps else f"failed ({conclusion})"
     matrix = re.fullmatch(r"[^(]*\((.*)\)", job.name)
     names = matrix[1].split(", ") if matrix else [job.name]
-    return [Build(name, reason, job.name) for name in names]
+    return [Build(name, reason, cancelled, job.name) for name in names]

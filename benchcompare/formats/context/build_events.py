@@ -46,11 +46,12 @@ def _build(event: _Event) -> Build:
         _where(job, platform) for job in outcome.jobs if job.conclusion == "failure"
     )
     # One failed job cancels the rest, so a failure outranks an overall "cancelled".
-    reason = "; ".join(failures) or {"success": "", "cancelled": "cancelled"}.get(
-        outcome.overall, _where(_Job(), platform)
-    )
+    cancelled = outcome.overall == "cancelled" and not failures
+    failure = "; ".join(failures) or _where(_Job(), platform)
+    if cancelled or outcome.overall == "success":
+        failure = ""
     finished = ((event.finished_at or "").replace(" ", "T")[:19], event.run_attempt or 1)
-    return Build(event.kernel, "" if outcome.overall == "success" else reason, platform, finished)
+    return Build(event.kernel, failure, cancelled, platform, finished)
 
 
 def _where(job: _Job, platform: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from benchcompare.core.ck_names import fields_of
 from benchcompare.core.model import Context
+from benchcompare.core.names import fields_of
 from benchcompare.formats.document import Document
 from benchcompare.formats.rows import described
 

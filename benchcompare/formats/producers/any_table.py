@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from benchcompare.core.errors import SettingsError
 from benchcompare.core.model import Run
+from benchcompare.core.phrases import natural_order
 from benchcompare.core.settings import ReadOptions
-from benchcompare.formats.columns import natural_order
 from benchcompare.formats.document import Document
 from benchcompare.formats.numbers import last_digit, plain_size
 from benchcompare.formats.rows import Measurement, Reading, described, to_measurements

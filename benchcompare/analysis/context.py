@@ -5,56 +5,64 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from benchcompare.core import phrases
-from benchcompare.core.ck_names import fields_of, may_have_fields
 from benchcompare.core.errors import SettingsError
-from benchcompare.core.model import Bools, Build, Context, Dataset
+from benchcompare.core.model import Bools, Build, Context, Dataset, Objects
+from benchcompare.core.names import fields_of, may_have_fields
 from benchcompare.core.notes import Note
 
 _WORD_END = re.compile(r"[^a-z0-9]|$")
 _TILE = re.compile(r"\d+x\d+x\d+")
 
 
-def attributes_of(data: Dataset, context: Context) -> dict[int, dict[str, str]]:
-    """Column -> fields, from the result file, else the context, else the kernel's name."""
+def with_context(data: Dataset, context: Context) -> Dataset:
+    """Add the fields that context files and kernel names give. The result file's own stand."""
     by_tile: dict[str, list[dict[str, str]]] = defaultdict(list)
     for entry in context.unnamed:
         by_tile[entry.get("tile", "")].append(entry)
-    found = dict(data.attributes)
-    described = context.attributes or context.unnamed
-    names = enumerate(data.kernels)
-    columns = (column for column, name in names if described or may_have_fields(name))
-    for column in {*columns, *found}:
-        own = found.get(column, {})
-        name = own.get("name") or data.kernels[column]
-        short = name.partition(" ")[0]  # without the problem size
+    stated = data.attributes.get("name")  # Where a row is named by its problem alone.
+    names = data.names if stated is None else np.where(stated == "", data.names, stated)
+    added: dict[str, Objects] = defaultdict(lambda: np.full(len(names), "", object))
+    predictions = {}
+    described = context.attributes or context.unnamed or context.predictions
+    for column, name in enumerate(names):
+        if not (described or may_have_fields(name)):
+            continue
+        short = name.partition(" ")[0]  # Without the problem size.
         fields = fields_of(name) | context.attributes.get(name, context.attributes.get(short, {}))
         if by_tile and (tile := _TILE.search(short)):
             fields = _agreed(by_tile.get(tile[0], []), fields) | fields
-        if fields:
-            found[column] = fields | own
-    return found
+        for key, value in fields.items():
+            added[key][column] = value
+        if name in context.predictions:
+            predictions[column] = context.predictions[name]
+    attributes = dict(data.attributes)
+    for key, values in added.items():
+        own = attributes.get(key, values)
+        attributes[key] = np.where(own == "", values, own)
+    return replace(data, attributes=attributes, predictions=predictions | data.predictions)
 
 
-def groups_of(data: Dataset, attributes: dict[int, dict[str, str]], field: str) -> list[str]:
-    if field == "suite":
-        return [suite or "(none)" for suite in data.suites]
-    known = {key for fields in attributes.values() for key in fields}
-    spelled = {key.lower().replace("-", "_").replace(" ", "_"): key for key in known}
-    if (key := spelled.get(field.lower().replace("-", "_").replace(" ", "_"))) is None:
+def field_named(data: Dataset, field: str) -> Objects:
+    """Each kernel's value of the field that the user means, whatever its case and spacing."""
+    fields = {"suite": data.suites, "machine": data.machines} | data.attributes
+    spelled = {re.sub("[- ]", "_", key.lower()): key for key in fields}
+    key = field if field in fields else spelled.get(re.sub("[- ]", "_", field.lower()))
+    if key is None:
         raise SettingsError(
             f"--group-by {field}: no kernel has that field. There are: "
-            f"{', '.join(sorted({'suite', *known}))}; --context may add more"
+            f"{', '.join(sorted(fields))}; --context may add more"
         )
-    return [attributes.get(c, {}).get(key) or "(none)" for c in range(len(data.kernels))]
+    return fields[key]
 
 
 def builds_of(data: Dataset, missing: Bools, context: Context) -> dict[int, Build]:
     """Column -> the build that explains why it is missing."""
-    broken = _broken(context)
+    broken = latest_builds(context)
     found = {}
     for column in np.flatnonzero(missing).tolist() if broken else ():
         # A package's workloads start with its name, so try the longest such prefix first.
@@ -72,7 +80,7 @@ def build_notes(context: Context, explained: dict[int, Build]) -> Iterator[Note]
     """Builds that broke but explain no missing kernel are still worth a line."""
     used = {build.kernel for build in explained.values()}
     reasons = {build.reason for build in explained.values() if not build.cancelled}
-    others = [b for b in _broken(context).values() if b.reason and b.kernel not in used]
+    others = [b for b in latest_builds(context).values() if b.reason and b.kernel not in used]
     if failed := [
         f"{b.kernel} {b.reason}" for b in others if not b.cancelled and b.reason not in reasons
     ]:
@@ -85,7 +93,7 @@ def build_notes(context: Context, explained: dict[int, Build]) -> Iterator[Note]
         yield Note("build_cancelled", message)
 
 
-def _broken(context: Context) -> dict[str, Build]:
+def latest_builds(context: Context) -> dict[str, Build]:
     """Each kernel's worst platform, by that platform's newest event."""
     ordered = sorted(context.builds, key=lambda build: build.finished)
     newest = {(build.kernel, build.platform): build for build in ordered}

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchcompare.analysis.verdicts.findings import Findings
-from benchcompare.core.model import Floats, Ints
+from benchcompare.core.model import Floats, Ints, Objects
 from benchcompare.reports.comparison import Totals
 from benchcompare.stats.means import Mean, mean_change
 
@@ -25,50 +25,44 @@ def totals(findings: Findings, name: str, columns: Ints) -> Totals:
     timed = audited[data.units[audited] == "ns"]
     saved = payoffs.baseline[timed] - payoffs.optimized[timed]
     by_baseline = payoffs.baseline[timed] if len(timed) else np.ones(len(audited))
-    ratio = _exp(_mean_change(findings, matched), -1 if rates else 1)
-    weighted = _exp(_mean_gain(findings, timed if len(timed) else audited, by_baseline), -1)
-    unweighted = _exp(_mean_gain(findings, audited, np.ones(len(audited))), -1)
+    ratio = _exp(mean_of_changes(findings, matched), -1 if rates else 1)
+    weighted = _exp(mean_of_payoffs(findings, timed if len(timed) else audited, by_baseline), -1)
+    unweighted = _exp(mean_of_payoffs(findings, audited, np.ones(len(audited))), -1)
     return Totals(
-        name,
-        len(columns),
-        _counts(change.verdict[columns].tolist()),
-        _counts(payoffs.payoff[columns].tolist()),
-        rates,
-        *ratio,
-        _total_ratio(findings, columns),
-        *weighted,
-        *unweighted,
+        name=name,
+        kernels=len(columns),
+        verdicts=counts(change.verdict[columns].tolist()),
+        payoffs=counts(payoffs.payoff[columns].tolist()),
+        higher_is_better=rates,
+        ratio_geomean=ratio[0],
+        ratio_geomean_low=ratio[1],
+        ratio_geomean_high=ratio[2],
+        total_ratio=_total_ratio(findings, columns),
+        speedup_weighted=weighted[0],
+        speedup_weighted_low=weighted[1],
+        speedup_weighted_high=weighted[2],
+        speedup_geomean=unweighted[0],
+        speedup_geomean_low=unweighted[1],
+        speedup_geomean_high=unweighted[2],
         time_saved=float(saved[saved > 0].sum()),
         time_lost=abs(float(saved[saved < 0].sum())),
         fast_p=_fast_p(findings, columns),
     )
 
 
-def by_suite(findings: Findings, overall: Totals) -> list[Totals]:
-    if len(suites := list(findings.data.suite_columns)) == 1:
-        return [replace(overall, name=suites[0])]
-    return [
-        totals(findings, suite, np.arange(columns.start, columns.stop))
-        for suite, columns in findings.data.suite_columns.items()
-    ]
-
-
-def by_group(findings: Findings, groups: list[str]) -> list[Totals]:
-    """`groups` has each kernel's group. The worst group comes first."""
+def totals_by(findings: Findings, names: Objects, overall: Totals) -> list[Totals]:
+    """Totals for each distinct one of `names`, which has an entry for each kernel."""
+    if (names == names[0]).all():
+        return [replace(overall, name=names[0])]
     members: dict[str, list[int]] = defaultdict(list)
-    for column, group in enumerate(groups):
-        members[group].append(column)
+    for column, name in enumerate(names):
+        members[name].append(column)
+    return [totals(findings, name, np.array(members[name])) for name in sorted(members)]
 
-    def worst_first(group: Totals) -> tuple[float, float, str]:
-        ratio = group.ratio_geomean or 1.0
-        return (
-            ratio if group.higher_is_better else 1 / ratio,
-            group.speedup_geomean or 1,
-            group.name,
-        )
 
-    found = (totals(findings, name, np.array(columns)) for name, columns in members.items())
-    return sorted(found, key=worst_first)
+def worst_first(group: Totals) -> tuple[float, float, str]:
+    ratio = group.ratio_geomean or 1.0
+    return ratio if group.higher_is_better else 1 / ratio, group.speedup_geomean or 1, group.name
 
 
 def _total_ratio(findings: Findings, columns: Ints) -> float | None:
@@ -76,12 +70,12 @@ def _total_ratio(findings: Findings, columns: Ints) -> float | None:
     return head / base if base else None
 
 
-def _counts(names: list[Any]) -> dict[Any, int]:
-    counts = Counter(names)
-    return {name: counts[name] for name in sorted(filter(None, counts))}
+def counts(names: list[Any]) -> dict[Any, int]:
+    found = Counter(names)
+    return {name: found[name] for name in sorted(filter(None, found))}
 
 
-def _mean_change(findings: Findings, columns: Ints) -> Mean | None:
+def mean_of_changes(findings: Findings, columns: Ints) -> Mean | None:
     if not len(columns):
         return None
     decision = findings.change.decision
@@ -90,7 +84,7 @@ def _mean_change(findings: Findings, columns: Ints) -> Mean | None:
     return mean_change(contrast.change, contrast.error, np.ones(len(columns)), *sides)
 
 
-def _mean_gain(findings: Findings, columns: Ints, weights: Floats) -> Mean | None:
+def mean_of_payoffs(findings: Findings, columns: Ints, weights: Floats) -> Mean | None:
     if not len(columns):
         return None
     samples, contrast = findings.payoffs.decision.samples, findings.payoffs.decision.contrast
@@ -103,9 +97,9 @@ def _exp(mean: Mean | None, sign: int) -> tuple[float | None, float | None, floa
     if mean is None:
         return None, None, None
     value = sign * mean.value
-    if math.isnan(mean.margin):
+    if math.isnan(margin := mean.margin()):
         return math.exp(value), None, None
-    margin = min(mean.margin, 200)
+    margin = min(margin, 200)
     return math.exp(value), math.exp(value - margin), math.exp(value + margin)
 
 
