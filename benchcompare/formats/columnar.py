@@ -29,6 +29,11 @@ def chosen_metric(options: ReadOptions, format: str, offered: Sequence[str]) -> 
     return offered[0]
 
 
+def described(**fields: object) -> dict[str, str]:
+    """Attributes or an environment, less the fields that the file left out."""
+    return {key.replace("_", " "): str(value) for key, value in fields.items() if value}
+
+
 def summary(
     values: ArrayLike, deviation: ArrayLike | None = None, repeats: ArrayLike | None = None
 ) -> Summary:

@@ -14,36 +14,7 @@ from benchcompare.core.inputs import note_read
 from benchcompare.core.model import Run
 from benchcompare.core.settings import ReadOptions
 from benchcompare.formats.document import Document
-
-# Modules of `formats.producers`, tried in this order and imported only when reached. Each has
-# `read(document, options) -> list[Run] | None`, where None means "not mine". Those that can
-# decode JSON straight into their own types come before those that need all of it parsed.
-READERS = (
-    "any_table",
-    "perfxpert",
-    "rocpd",
-    "own_report",
-    "nvbench",
-    "google_benchmark",
-    "pytest_benchmark",
-    "pyperf",
-    "composable_kernel",
-    "plain",
-    "tritonbench",
-    "tritonbench_ci",
-    "kernelbench",
-    "wave",
-    "profiler_stats",
-    "rocprof_trace",
-    "hf_kernels",
-    "primbench",
-    "hyperfine",
-    "action_benchmark",
-    "liger",
-    "go",
-    "context_file",
-    "perf_report",
-)
+from benchcompare.formats.producers import READERS
 
 
 def read_document(document: Document, options: ReadOptions) -> list[Run]:

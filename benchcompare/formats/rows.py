@@ -12,6 +12,7 @@ import numpy as np
 from benchcompare.core.model import Floats, Measurements, Summary
 from benchcompare.core.phrases import clipped
 from benchcompare.core.units import Better, Unit, parse_unit
+from benchcompare.formats.columnar import described as described
 
 
 class Reading(NamedTuple):
@@ -46,11 +47,6 @@ def reading(
     value: float | None, deviation: float | None = None, count: float | None = None
 ) -> Reading:
     return Reading(math.nan if value is None else value, deviation, count)
-
-
-def described(**fields: object) -> dict[str, str]:
-    """Attributes or an environment, less the fields that the file left out."""
-    return {key.replace("_", " "): str(value) for key, value in fields.items() if value}
 
 
 def brief(error: object) -> str:
