@@ -8,6 +8,7 @@ READERS = (
     "perfxpert",
     "rocpd",
     "own_report",
+    "action_history",
     "nvbench",
     "google_benchmark",
     "pytest_benchmark",
