@@ -13,12 +13,26 @@ if TYPE_CHECKING:
     from benchcompare.reports.comparison import Result
     from benchcompare.sources.recording import record
 
-__version__ = "0.1.0"
-__all__ = ["BenchcompareError", "Result", "calibrate", "compare", "measure", "record", "trends"]
+__version__ = "0.2.0"
+__all__ = [
+    "BenchcompareError",
+    "Result",
+    "bisect",
+    "calibrate",
+    "combine",
+    "compare",
+    "measure",
+    "rank",
+    "record",
+    "trends",
+]
 
 # Loaded on first use, so that `--help` does not wait for NumPy.
 _MODULES = {
     "Result": "reports.comparison",
+    "bisect": "measuring.bisection",
+    "combine": "analysis.combination",
+    "rank": "analysis.ranking",
     "calibrate": "analysis.calibration",
     "compare": "analysis.comparison",
     "measure": "measuring",

@@ -25,6 +25,10 @@ def remarks_on(
     found: dict[int, list[Remark]] = defaultdict(list)
     for column, why in findings.presence.reasons.items():
         found[column].append(Remark("failure", "verdict", why))
+    for column in np.flatnonzero(
+        findings.presence.failed & findings.presence.never_worked
+    ).tolist():
+        found[column].append(Remark("failed_before", "verdict", "it failed in base too"))
     for column, build in builds.items():
         code = "build_cancelled" if build.cancelled else "build_failed"
         found[column].append(Remark(code, "verdict", build.reason))

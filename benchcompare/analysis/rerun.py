@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from shlex import quote
 
 import numpy as np
 
@@ -38,7 +39,10 @@ def advise(findings: Findings) -> Rerun | None:
     names = sorted(set(data.names[columns]))
     formats = {run.format for run in data.head.sources}
     command = rerun_command(formats.pop(), data.cases(columns)) if len(formats) == 1 else None
-    return Rerun(names, more_runs, anchored_regex(names), command)
+    regex = anchored_regex(names)
+    against = " --against main" if data.base else ""
+    by_measure = f"benchcompare measure{against} --filter {quote(regex)} -- COMMAND"
+    return Rerun(names, more_runs, regex, command or by_measure)
 
 
 def _whole_if_nearly(data: Dataset, chosen: Bools) -> Bools:

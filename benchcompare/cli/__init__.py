@@ -14,28 +14,51 @@ import click
 from benchcompare.cli.console import complain, use_utf8
 from benchcompare.core.errors import BenchcompareError
 
-SUBCOMMANDS = ("comment", "measure", "calibrate", "record", "trends")
-ERROR = 2  # 1 always means that the gate failed
+# Each is a module of this package, which is imported only to run it.
+SUBCOMMANDS = (
+    "compare",
+    "measure",
+    "bisect",
+    "rank",
+    "combine",
+    "accept",
+    "comment",
+    "record",
+    "trends",
+    "calibrate",
+)
+_RUN_BENCHMARKS = ("measure", "bisect")  # Their commands must get the user's environment untouched.
+ERROR = 2  # 1 always means that the gate failed.
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(SUBCOMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in _RUN_BENCHMARKS:
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle threads only slow the start.
+        return import_module(f"{__name__}.{cmd_name}").command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Anything that does not start with a command's name is a comparison."""
+        named = args and args[0] in SUBCOMMANDS
+        return super().parse_args(ctx, args if named else ["compare", *args])
 
 
 def main() -> NoReturn:
     use_utf8()
-    gc.set_threshold(200_000, 100, 100)  # large suites make millions of objects, and no cycles
-    for stop in ("SIGTERM", "SIGHUP"):  # clean up as for Ctrl-C, unless nohup says to ignore it
+    gc.set_threshold(200_000, 100, 100)  # Large suites make millions of objects, and no cycles.
+    for stop in ("SIGTERM", "SIGHUP"):  # Clean up as for Ctrl-C, unless nohup says to ignore it.
         if hasattr(signal, stop) and signal.getsignal(getattr(signal, stop)) != signal.SIG_IGN:
             signal.signal(getattr(signal, stop), signal.default_int_handler)
-    arguments = sys.argv[1:]
-    name = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "compare"
-    if name != "measure":  # whose commands must get the user's environment untouched
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads only slow the start
+    commands = _Commands()
     try:
-        command = import_module(f"{__name__}.{name}").command
-        program = "benchcompare" if name == "compare" else f"benchcompare {name}"
-        with command.make_context(program, arguments) as context:
-            status = command.invoke(context)
+        status = commands.invoke(commands.make_context("benchcompare", sys.argv[1:]))
     except click.exceptions.Exit as done:
         status = done.exit_code
-    except click.ClickException as error:
+    except click.UsageError as error:
+        program = error.ctx.command_path.removesuffix(" compare") if error.ctx else "benchcompare"
         status = _fail(f"{error.format_message()}\nSee '{program} --help'.")
     except BenchcompareError as error:
         status = _fail(str(error))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import click
 from click import option
 
@@ -45,10 +43,11 @@ def command(
       benchcompare comment result.json --id mi300x --only-if-notable
       benchcompare comment result.json --dry-run
     """
+    from benchcompare.analysis.saved import load_result
     from benchcompare.cli import console
-    from benchcompare.publish.comment import Comment, load_result
+    from benchcompare.publish.comment import Comment
 
-    comment = Comment.of(load_result(Path(result)), name, report_url)
+    comment = Comment.of(load_result(result), name, report_url)
     if dry_run:
         console.show(comment.body)
         return 0

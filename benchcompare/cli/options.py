@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 from click import option
 
-from benchcompare.render import RENDERERS
+from benchcompare.render import formats_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[F], F]
@@ -27,7 +27,7 @@ def _all(*decorators: Decorator[Any]) -> Decorator[Any]:
 
 
 def output(kind: str) -> Decorator[Any]:
-    formats = click.Choice(list(RENDERERS[kind]), case_sensitive=False)
+    formats = click.Choice(formats_of(kind), case_sensitive=False)
     return _all(
         option("--format", type=formats, default="text", help="What standard output gets."),
         option(

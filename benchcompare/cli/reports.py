@@ -13,7 +13,7 @@ from benchcompare.core import ci, progress
 from benchcompare.core.errors import SettingsError
 from benchcompare.core.files import write_atomically
 from benchcompare.core.inputs import watching_reads
-from benchcompare.render import RENDERERS, render
+from benchcompare.render import formats_of, render
 
 if TYPE_CHECKING:
     from benchcompare.reports.comparison import Result
@@ -35,7 +35,7 @@ class Reports:
     """Made before the work, so that a mistyped path costs no GPU time."""
 
     def __init__(self, kind: str, format: str, outputs: Sequence[str]) -> None:
-        known = {ending: name for ending, name in _EXTENSIONS.items() if name in RENDERERS[kind]}
+        known = {ending: name for ending, name in _EXTENSIONS.items() if name in formats_of(kind)}
         self._format = format
         self._files = {Path(name): known.get(Path(name).suffix.lower(), "") for name in outputs}
         for path, file_format in self._files.items():

@@ -23,10 +23,19 @@ def quantity(value: float, unit: str = "ns") -> str:
 
 
 def change(ratio: float) -> str:
-    """`+12.5%`, or a factor once percentages stop being readable."""
-    if ratio >= 3:
-        return factor(ratio)
-    return f"{(ratio - 1) * 100:+.1f}%".replace("-0.0%", "+0.0%")
+    """`+12.5%`. A change is always a percentage, and a speedup always a factor."""
+    percent = (ratio - 1) * 100
+    if percent >= 999.95:
+        return f"{percent:+,.0f}%" if percent < 1e9 else f"{percent:+.2g}%"
+    return f"{percent:+.1f}%".replace("-0.0%", "+0.0%")
+
+
+def change_range(low: float | None, high: float | None) -> str:
+    return f"{change(low)} to {change(high)}" if low and high else ""
+
+
+def factor_range(low: float | None, high: float | None) -> str:
+    return f"{factor(low)} to {factor(high)}" if low and high else ""
 
 
 def factor(ratio: float) -> str:

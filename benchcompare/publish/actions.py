@@ -7,11 +7,12 @@ from pathlib import Path
 
 from benchcompare.core.errors import BenchcompareError
 from benchcompare.core.phrases import clipped
-from benchcompare.render import markdown
-from benchcompare.render.answer import headline
-from benchcompare.render.escaping import printable
-from benchcompare.render.sections import describe, label, sections
-from benchcompare.reports.comparison import Result
+from benchcompare.render import render
+from benchcompare.render.escaping import gist, printable
+from benchcompare.render.views.comparison_columns import describe
+from benchcompare.render.views.comparison_summary import headline
+from benchcompare.render.views.comparison_tables import tables
+from benchcompare.reports.comparison import Result, Row, labeller
 
 _ANNOTATIONS = 10  # of each level; GitHub drops the rest
 _ANNOTATION_LENGTH = 1000
@@ -21,27 +22,28 @@ def write_summary_and_outputs(result: Result) -> None:
     summary = result.summary
     outputs = {
         "passed": str(result.gate.passed).lower(),
-        "headline": headline(result),
+        "status": result.gate.status,
+        "headline": printable(str(headline(result))),
         **{v: summary.verdicts.get(v, 0) for v in ("regressed", "improved", "inconclusive")},
         "backfired": summary.payoffs.get("backfired", 0),
         "ratio-geomean": summary.ratio_geomean or "",
         "speedup-weighted": summary.speedup_weighted or "",
     }
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        _append(path, markdown.render(result) + "\n")
+        _append(path, render(result, "markdown") + "\n")
     if path := os.environ.get("GITHUB_OUTPUT"):
         _append(path, "".join(f"{name}={value}\n" for name, value in outputs.items()))
 
 
 def workflow_commands(result: Result) -> str:
     """An error for each reason that the gate failed, and a warning for what else needs a look."""
-    with_suite = len(result.suites) > 1
+    label = labeller(result.kernels)
+    flagged = (table for table in tables(result) if table.tone in ("bad", "warn"))
     warnings = {
-        f"{label(row, with_suite)}: {describe(row)}": None
-        for section in sections(result)
-        if section.tone != "good"
-        for row in section.rows[:_ANNOTATIONS]
-        if not row.fails and not row.muted
+        f"{label(row)}: {gist(describe(row))}": None
+        for table in flagged
+        for row in table.items[:_ANNOTATIONS]
+        if isinstance(row, Row) and not row.fails and not row.muted
     }
     errors = [reason.message for reason in result.gate.reasons]
     return "".join(

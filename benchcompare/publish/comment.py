@@ -5,17 +5,11 @@ from __future__ import annotations
 import re
 import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-import msgspec
-
 from benchcompare.core.errors import ForgeError, LostResponseError, SettingsError
-from benchcompare.formats.document import Document
-from benchcompare.formats.registry import located_errors
-from benchcompare.render import markdown
-from benchcompare.render.answer import headline
+from benchcompare.render import render
 from benchcompare.reports.comparison import Result
 
 if TYPE_CHECKING:
@@ -25,15 +19,12 @@ _POST_ATTEMPTS = 3
 _URL_LENGTH = 2000
 
 
-def load_result(path: Path) -> Result:
-    """On a fork's pull request the file is untrusted, so every field is checked."""
-    document = Document.open(path)
-    with located_errors(document):
-        try:
-            return msgspec.json.decode(document.data, type=Result)
-        except msgspec.DecodeError as error:
-            cause = f"not the result of a comparison, as -o result.json writes it: {error}"
-            raise document.error(cause) from None
+def _is_notable(result: Result) -> bool:
+    """Is there more to say than that everything was measured, and nothing changed?"""
+    answers = {*result.summary.verdicts, *result.summary.payoffs}
+    quiet = {"unchanged", "added", "paid_off", "not_recommended"}
+    stale = any(note.code in ("identical_sides", "copied_values") for note in result.notes)
+    return result.gate.status != "pass" or stale or not answers <= quiet
 
 
 @dataclass(frozen=True)
@@ -53,8 +44,7 @@ class Comment:
             if not re.match("https?://.", url) or len(url) > _URL_LENGTH:
                 raise SettingsError("--report-url: give an http or https address")
             link = f"\n[Full report]({url})\n"
-        notable = headline(result).tone != "good" or "improved" in result.summary.verdicts
-        return cls(marker, f"{marker}\n{markdown.render(result)}{link}", notable)
+        return cls(marker, f"{marker}\n{render(result, 'markdown')}{link}", _is_notable(result))
 
     def post(self, thread: Thread, author: str | None, only_if_notable: bool) -> str:
         """Says what was done. A comment that exists is always updated, or it would go stale."""

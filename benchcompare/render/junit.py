@@ -7,16 +7,18 @@ from itertools import groupby
 from operator import attrgetter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from benchcompare.render.answer import headline
 from benchcompare.render.escaping import printable
-from benchcompare.render.sections import describe
+from benchcompare.render.views.comparison_columns import describe
+from benchcompare.render.views.comparison_summary import headline
 from benchcompare.reports.comparison import Result, Row
 
 
 def render(result: Result) -> str:
     root = Element("testsuites", name=f"benchcompare {headline(result)}")
-    for name, rows in groupby(result.kernels, attrgetter("suite")):
-        suite = SubElement(root, "testsuite", name=printable(name) or "kernels")
+    for group, rows in groupby(result.kernels, attrgetter("suite", "machine")):
+        suite = SubElement(
+            root, "testsuite", name=printable(" on ".join(filter(None, group))) or "kernels"
+        )
         for row in rows:
             _kernel_case(suite, row)
     by_kernel = {rule for row in result.kernels for rule in row.fails}

@@ -1,54 +1,59 @@
-"""The Markdown report, which fits a pull-request comment at any suite size."""
+"""A page as Markdown, which fits a pull-request comment at any size."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-from shlex import quote
+from typing import Any, NamedTuple
 
-from benchcompare.render.answer import facts, headline
-from benchcompare.render.names import Names
-from benchcompare.render.sections import TOTALS, breakdowns, filled, label, sections
+from benchcompare.render.names import shortened
 from benchcompare.render.templating import fill
-from benchcompare.reports.comparison import Result
+from benchcompare.render.view import Excerpt, Page, Table
 
-MAX_BYTES = 62_000  # GitHub allows 65,536; the rest is for a comment's marker and link
-ICONS = {"good": "✅", "warn": "⚠️", "bad": "❌"}
-
-NAME_LENGTH = 90
+MAX_BYTES = 62_000  # GitHub allows 65,536; the rest is for a comment's marker and link.
+_ICONS = {"good": "✅", "warn": "⚠️", "bad": "❌", "plain": "📊"}
+_NAME_LENGTH = 70
 _BAR_CELLS = 8
-_BAR_FULL = math.log(1.5)
-_ROW_LIMITS = (500, 200, 100, 50, 20, 10, 5, 2, 1, 0)
+_ROW_LIMITS = (200, 100, 50, 20, 10, 5, 2, 1, 0)
+_FOLDED_ROWS = 50
+# What is not folded must fit one screen.
+_OPEN_ROWS = 12
+_OPEN_ROWS_A_TABLE = 6
 
 
-def render(result: Result) -> str:
-    with_suite = len(result.suites) > 1
-    names = Names((label(row, with_suite) for row in result.kernels), NAME_LENGTH)
-    values = {
-        "result": result,
-        "top": (top := headline(result)),
-        "icon": ICONS[top.tone],
-        "facts": list(facts(result)),
-        "sections": sections(result),
-        "breakdowns": breakdowns(result),
-        "totals_columns": TOTALS,
-        "filter": quote(result.rerun.filter) if result.rerun else "",
-        "name": lambda row: names(label(row, with_suite)),
-    }
-    return largest_that_fits(
-        lambda most: fill("report.md.j2", most=most, filled=filled, bar=_bar, **values)
-    )
+class _Shown(NamedTuple):
+    table: Table[Any]
+    excerpt: Excerpt
+    open_rows: int
+    largest: float
 
 
-def largest_that_fits(with_rows: Callable[[int], str]) -> str:
-    """`with_rows(n)` shows at most n rows of each table and list."""
+def lay_out(page: Page) -> str:
     for most in _ROW_LIMITS:
-        if len((report := with_rows(most)).encode()) <= MAX_BYTES:
+        tables = _shown(page, most)
+        lines = (line for shown in tables for line in shown.excerpt.lines)
+        report = fill(
+            "page.md.j2",
+            page=page,
+            icon=_ICONS[page.headline.tone],
+            most=most,
+            tables=tables,
+            short=shortened((line.name for line in lines), _NAME_LENGTH, page.names),
+            bar=_bar,
+        )
+        if len(report.encode()) <= MAX_BYTES:
             break
     return report
 
 
-def _bar(size: float) -> str:
-    """A full bar is a factor of 1.5 or more."""
-    eighths = round(min(abs(size) / _BAR_FULL, 1) * _BAR_CELLS * 8)
+def _shown(page: Page, most: int) -> list[_Shown]:
+    room, shown = _OPEN_ROWS, []
+    for table in page.tables_in("markdown") if most else ():
+        excerpt = table.excerpt(min(most, _FOLDED_ROWS) if table.folded else most)
+        open_rows = 0 if table.folded or room < 2 else min(room, _OPEN_ROWS_A_TABLE)
+        room -= min(open_rows, len(excerpt.lines)) + 2 * bool(open_rows)  # Titles take room too.
+        shown.append(_Shown(table, excerpt, open_rows, max(line.size for line in excerpt.lines)))
+    return shown
+
+
+def _bar(share: float) -> str:
+    eighths = round(share * _BAR_CELLS * 8)
     return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()

@@ -81,9 +81,22 @@ def ratio_ticks(axis: Axis, low: float, high: float, as_factor: bool) -> None:
         first, last = (round(end / math.log(base) / step) for end in (low, high))
         ratios = [base ** (step * power) for power in range(first, last + 1)]
     ratios = [ratio for ratio in ratios if ratio > 0 and low <= math.log(ratio) <= high]
-    factors = as_factor or high - low >= 1.3
-    labels = [f"{r:.4g}x" if factors else f"{round((r - 1) * 100, 6) + 0:+g}%" for r in ratios]
+    labels = [f"{r:.4g}x" if as_factor else f"{round((r - 1) * 100, 6) + 0:+g}%" for r in ratios]
     axis.set_ticks([math.log(r) for r in ratios], [t.replace("+0%", "0") for t in labels])
+
+
+def legend(axes: Axes) -> None:
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(
+            loc="lower right",
+            bbox_to_anchor=(1.03, 1),
+            ncols=5,
+            handlelength=1.4,
+            handletextpad=0.3,
+            columnspacing=0.6,
+            borderaxespad=0.1,
+            fontsize=8,
+        )
 
 
 def inline(axes: Axes, key: str, title: str, caption: str) -> Chart:

@@ -33,7 +33,10 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
+        block=escaping.block,
         cell=escaping.cell,
+        gist=escaping.gist,
+        summary=escaping.summary,
         code=escaping.code,
         prose=escaping.prose,
         printable=escaping.printable,

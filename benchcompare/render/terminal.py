@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from benchcompare.core.notes import Note
-from benchcompare.render.answer import Headline
 from benchcompare.render.escaping import log_line, printable
-from benchcompare.reports.report import Gate
 
 WIDTH = 80
 _NAME_ROOM = 20  # kept free for names, if they need it
-_NOTES = 12
-_STYLES = {"good": "1;32", "warn": "1;33", "bad": "1;31", "bold": "1", "dim": "2"}
+_PASTE_LENGTH = 8000
+_STYLES = {"good": "1;32", "warn": "1;33", "bad": "1;31", "plain": "1", "dim": "2"}
 
 
 class Terminal:
@@ -32,45 +30,30 @@ class Terminal:
             f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and self._colour else text
         )
 
-    def heading(self, text: str, style: str = "bold") -> None:
+    def heading(self, text: str, style: str = "plain") -> None:
         self.line()
         self.paragraph(text, style=style)
 
-    def paragraph(self, text: str, lead: str = "", style: str = "") -> None:
+    def paragraph(self, text: str, lead: str = "", style: str = "", indent: str = "") -> None:
         text = printable(text)
         width = WIDTH if _width(text) == len(text) else WIDTH // 2
         for line in textwrap.wrap(
             text,
             width,
             initial_indent=lead,
-            subsequent_indent=" " * len(lead),
+            subsequent_indent=indent or " " * len(lead),
             break_on_hyphens=False,
         ):
             self.line(line, style)
 
-    def answer(self, top: Headline, gate: Gate, notes: Sequence[Note]) -> None:
-        """The first lines of a report."""
-        self.line(str(top), top.tone)
-        for reason in gate.reasons:
-            self.paragraph(reason.message, "  - ")
-        for note in [note for note in notes if note.prominent][:_NOTES]:
-            self.paragraph(note.message, "  ! ")
-
-    def notes(self, notes: Sequence[Note]) -> None:
-        if notes := [note for note in notes if not note.prominent]:
-            self.heading("Notes")
-            for note in notes[:_NOTES]:
-                self.paragraph(note.message, "  - ")
-            self.left_out(len(notes) - _NOTES)
-
-    def left_out(self, count: int) -> None:
-        if count > 0:
-            self.line(f"  and {count:,} more; see -o report.html", "dim")
-
-    def facts(self, facts: Iterable[tuple[str, str]]) -> None:
-        self.line()
-        for label, text in facts:
-            self.paragraph(text, f"{label:<10}")
+    def verbatim(self, text: str) -> None:
+        """Lines to paste. A long shell line is continued in a way that a shell undoes."""
+        lines = list(map(printable, text.strip().splitlines()))
+        if len(text) > _PASTE_LENGTH:
+            self.paragraph("The lines to paste are too long to show; see --format json.", "  ")
+        else:
+            for line in _continued(f"  {lines[0]}") if len(lines) == 1 else lines:
+                self.line(line)
 
     def table(
         self,
@@ -102,6 +85,25 @@ class Terminal:
                 self.paragraph(remarks[index - 1], "      ", "dim")
         if fitting < len(titles):
             self.table([titles[0], *titles[fitting:]], [[row[0], *row[fitting:]] for row in rows])
+
+
+def _continued(command: str) -> list[str]:
+    """Breaks between words where it can, and else inside one."""
+    lines, quote, escaped = [""], "", False
+    for word in re.findall(r" *[^ ]+", command):
+        if not quote and not escaped and len(lines[-1]) + len(word) > WIDTH - 3 > len(word) + 3:
+            lines[-1] += " \\"
+            lines.append("   ")
+        for character in word:
+            if len(lines[-1]) >= WIDTH - 3 and not escaped:
+                reopened = "'" if quote == "'" else ""  # A backslash does nothing inside these.
+                lines[-1] += f"{reopened}\\"
+                lines.append(reopened)
+            lines[-1] += character
+            if not escaped and character in ("'", '"') and quote in ("", character):
+                quote = "" if quote else character
+            escaped = character == "\\" and not escaped and quote != "'"
+    return lines
 
 
 def _width(text: str) -> int:

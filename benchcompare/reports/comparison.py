@@ -185,12 +185,18 @@ class Result(Report):
         return frame
 
 
-def labeller(rows: Sequence[Row]) -> Callable[[Row], str]:
-    """Names a row among `rows`: with its suite and its machine where there are several."""
-    suites, machines = {row.suite for row in rows}, {row.machine for row in rows}
+def labeller(rows: Sequence[Row], briefly: bool = False) -> Callable[[Row], str]:
+    """Names a row among `rows`: with its suite and its machine where there are several.
+
+    `briefly` leaves out the suite too, if no two suites have a kernel of the same name.
+    """
+    with_suite = len({row.suite for row in rows}) > 1
+    with_machine = len({row.machine for row in rows}) > 1
+    if with_suite and briefly:
+        with_suite = len({(row.kernel, row.machine) for row in rows}) < len(rows)
 
     def label(row: Row) -> str:
-        name = f"{row.suite}/{row.kernel}" if row.suite and len(suites) > 1 else row.kernel
-        return f"{name} on {row.machine}" if row.machine and len(machines) > 1 else name
+        name = f"{row.suite}/{row.kernel}" if row.suite and with_suite else row.kernel
+        return f"{name} on {row.machine}" if row.machine and with_machine else name
 
     return label

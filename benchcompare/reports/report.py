@@ -23,7 +23,6 @@ class Reason(Struct):
     rule: RuleName
     message: str
     summary: str = ""  # A few words for the headline, such as "2 regressed".
-    remedy: str | None = None  # Options or a command line to paste.
 
 
 class Gate(Struct):

@@ -1,0 +1,61 @@
+"""The report of a comparison or an audit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from shlex import join
+
+from benchcompare.core.phrases import counted
+from benchcompare.render.view import Html, Page, Step
+from benchcompare.render.views.comparison_summary import facts, findings, headline
+from benchcompare.render.views.comparison_tables import tables
+from benchcompare.reports.comparison import Result, labeller
+
+_ACCEPTED_AT_ONCE = 12
+
+
+def page(result: Result, json_from: str = "") -> Page:
+    """`json_from` is the file that holds this result, or a shell line that prints it."""
+    label = labeller(result.kernels, briefly=True)
+    shown = Page(
+        headline=headline(result),
+        findings=list(findings(result)),
+        notes=result.notes,
+        tables=tables(result),
+        facts=list(facts(result)),
+        steps=list(_steps(result, json_from)),
+        names=[label(row) for row in result.kernels[:: 1 + len(result.kernels) // 2000]],
+    )
+    return replace(shown, html=lambda: _html(result, shown))
+
+
+def _steps(result: Result, json_from: str) -> Iterator[Step]:
+    if rerun := result.rerun:
+        runs = counted(rerun.more_runs, "more run") + " a side" * bool(result.base)
+        yield Step(
+            f"Next: rerun {counted(len(rerun.kernels), 'kernel')}, about {runs}",
+            rerun.command or "",
+        )
+    regressed = [row for row in result.kernels if "regressed" in row.fails]
+    if not regressed:
+        return
+    kernels = list(map(labeller(result.kernels, briefly=True), regressed))
+    if len(kernels) > _ACCEPTED_AT_ONCE:
+        kernels = ["*"]
+    text = "If the slowdown is intended, accept it"
+    source, pipe = json_from, ""
+    if not json_from:
+        text, source = f"{text} (-o result.json writes that file)", "result.json"
+    elif json_from.endswith("--format json"):
+        source, pipe = "-", f"{json_from} | "
+    dashes = ["--"] if any(name.startswith("-") for name in kernels) else []
+    yield Step(
+        text, pipe + join(["benchcompare", "accept", source, "--reason", "WHY", *dashes, *kernels])
+    )
+
+
+def _html(result: Result, shown: Page) -> Html:
+    from benchcompare.render.views.comparison_page import extras
+
+    return extras(result, shown)
