@@ -7,7 +7,9 @@ from benchcompare.core.errors import BenchcompareError
 
 if TYPE_CHECKING:
     from benchcompare.analysis.calibration import calibrate
+    from benchcompare.analysis.combination import combine
     from benchcompare.analysis.comparison import compare
+    from benchcompare.analysis.ranking import rank
     from benchcompare.analysis.trends import trends
     from benchcompare.measuring import measure
     from benchcompare.reports.comparison import Result

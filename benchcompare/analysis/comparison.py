@@ -11,6 +11,7 @@ import numpy as np
 from benchcompare.analysis import gate
 from benchcompare.analysis.caveats import caveats_on, environment_of
 from benchcompare.analysis.context import build_notes, builds_of, field_named, with_context
+from benchcompare.analysis.patterns import patterns_in
 from benchcompare.analysis.rerun import advise, runs_wanted
 from benchcompare.analysis.rows import rows_of
 from benchcompare.analysis.rules import LIMITS
@@ -21,7 +22,7 @@ from benchcompare.core.errors import BenchcompareError, MetricError
 from benchcompare.core.model import Context, Dataset, Side
 from benchcompare.core.notes import Note
 from benchcompare.core.settings import Options, Settings
-from benchcompare.reports.comparison import Result, Source, Totals
+from benchcompare.reports.comparison import Pattern, Result, Source, Totals
 from benchcompare.sources.alignment import align
 from benchcompare.sources.context import ContextInput, load_context
 from benchcompare.sources.history import read_history
@@ -109,6 +110,7 @@ def conclude(findings: Findings, context: Context, notes: Sequence[Note]) -> Res
         metrics=data.metrics,
         machines=machines if len(machines) > 1 else [],
         categories=_categories(findings, summary),
+        patterns=_patterns(findings),
     )
 
 
@@ -135,6 +137,19 @@ def _categories(findings: Findings, summary: Totals) -> list[Totals]:
     applied = np.where(findings.payoffs.decision.runs > 0, categories, "")
     found = [part for part in totals_by(findings, applied, summary) if part.name]
     return sorted(found, key=lambda part: (-part.time_lost, part.speedup_geomean or 1))
+
+
+def _patterns(findings: Findings) -> list[Pattern]:
+    data, change, payoffs = findings.data, findings.change, findings.payoffs
+    fields = {"machine": data.machines, "suite": data.suites} | data.attributes
+    threshold = findings.settings.threshold
+    slowdown = np.where(change.implausible, np.nan, change.decision.contrast.change)
+    loss = np.where(payoffs.counted, payoffs.decision.contrast.change, np.nan)
+    unpaid = (payoffs.payoff == "backfired") | (payoffs.payoff == "no_gain")
+    return [
+        *patterns_in(fields, slowdown, change.verdict == "regressed", "verdict", threshold),
+        *patterns_in(fields, loss, unpaid, "payoff", threshold),
+    ]
 
 
 def _source(side: Side) -> Source:

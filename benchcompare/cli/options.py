@@ -41,10 +41,12 @@ def output(kind: str) -> Decorator[Any]:
 
 
 threshold = option("--threshold", metavar="PERCENT", help="Smallest change that matters [5%].")
+floor = option("--floor", metavar="TIME", help="Smallest change in time that matters, such as 2us.")
+implausible = option("--implausible", metavar="FACTOR", help="Distrust a larger speedup [50x].")
 
 gate = _all(
     threshold,
-    option("--floor", metavar="TIME", help="Smallest change in time that matters, such as 2us."),
+    floor,
     option(
         "--fail-on",
         metavar="RULES",
@@ -63,7 +65,7 @@ gate = _all(
     option("--max-speedup-drop", metavar="PERCENT", help="Most that a kernel's speedup may fall."),
     option("--max-total", metavar="PERCENT", help="Most that the summed time may rise."),
     option("--require-gain", metavar="PERCENT", help="Pass only if head is this much faster."),
-    option("--implausible", metavar="FACTOR", help="Distrust a larger speedup than this [50x]."),
+    implausible,
     option("--history", metavar="PATH", multiple=True, help="Earlier runs, to learn noise from."),
     option("--context", metavar="FILE", multiple=True, help="A registry, request or build log."),
     option("--group-by", metavar="FIELD", help="Totals for each tile, dtype, backend, ..."),

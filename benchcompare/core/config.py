@@ -40,6 +40,11 @@ def load_settings(config: ConfigPath, options: Mapping[str, Any]) -> Settings:
     return replace(settings, shown={**settings.shown, "config": os.path.relpath(config)})
 
 
+def is_shared(path: Path, table: Mapping[str, Any]) -> bool:
+    """Is it a file for several tools, with our settings under `[tool.benchcompare]`?"""
+    return path.name == "pyproject.toml" or list(table) == ["tool"]
+
+
 def read_table(path: Path) -> dict[str, Any]:
     import tomllib
 
@@ -49,7 +54,7 @@ def read_table(path: Path) -> dict[str, Any]:
         raise SettingsError(f"{path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{path}: not valid UTF-8 TOML: {error}") from None
-    if path.name == "pyproject.toml" or list(table) == ["tool"]:
+    if is_shared(path, table):
         for key in ("tool", "benchcompare"):
             table = table.get(key, {})
             if not isinstance(table, dict):

@@ -49,7 +49,7 @@ def align(
     for side, runs in sides.items():
         for run, machine in zip(runs, machines[side], strict=True):
             for block in run.measurements:
-                listing = Listing(side, block.kernels, block)
+                listing = Listing(side, block)
                 listings[Group(machine, block.suite)].setdefault(_key(side, block), listing)
     kernels = {
         group: dict(zip(known, distinguish(list(known.values()), over_time), strict=True))
@@ -102,8 +102,8 @@ def align(
 
 def _key(side: str, block: Measurements) -> object:
     """Equal lists are one object by now (see `SideReader`), so their ids stand for them."""
-    parameters = tuple((name, id(block.attributes[name])) for name in block.parameters)
-    return side, id(block.kernels), parameters, block.unit, block.metric
+    fields = tuple((name, id(texts)) for name, texts in block.attributes.items())
+    return side, id(block.kernels), fields, block.parameters, block.unit, block.metric
 
 
 def _renamed(run: Run, rename: Mapping[str, str], used: set[str]) -> Run:

@@ -85,7 +85,7 @@ class Index:
         for key, listing in self._listings[group].items():
             kernels = self._kernels[group][key]
             if listing.side != "history" and kernels is not previous:
-                names.update(zip(kernels, listing.names, strict=True))
+                names.update(zip(kernels, listing.block.kernels, strict=True))
                 previous = kernels
         return names
 

@@ -6,18 +6,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from benchcompare.core.model import Measurements
 
 # A row's parameters that have a value, as (field, value) pairs.
 Variant = tuple[tuple[str, str], ...]
 
-# Fields that state the problem. With another value, a kernel is not the same measurement.
+# Fields that state the problem, and not how it is solved. With another value of one of these, a
+# kernel is never the same measurement.
 _PROBLEM = re.compile(
-    r"[a-z]{1,2}\d?|.*(size|shape|dim|len|batch|type|precision|head|token|rows|cols|elem).*",
+    r"[a-z]\d?|.*(size|shape|dim|len|batch|type|precision|head|token|row|col|elem|byte|input).*",
     re.IGNORECASE,
 )
-_OTHER_SHAPES = "other shapes"
+_TUNING = re.compile(r".*(block|tile|group|warp|wave|grid).*", re.IGNORECASE)
+_OTHER_SHAPES: Variant = (("shape", "other"),)
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,7 @@ class Listing:
     """One distinct list of rows, which many runs may share."""
 
     side: str
-    names: list[str]  # After renames.
     block: Measurements
-
-    def variants(self) -> Iterable[Variant]:
-        if not (fields := self.block.parameters):
-            return [()] * len(self.names)
-        rows = zip(*(self.block.attributes[name] for name in fields), strict=True)
-        return [tuple(pair for pair in zip(fields, row, strict=True) if pair[1]) for row in rows]
 
 
 @dataclass
@@ -40,82 +36,105 @@ class _Kernel:
     """What the listings say of one name."""
 
     sides: dict[str, dict[Variant, None]] = field(default_factory=lambda: defaultdict(dict))
-    most_in_one_run: int = 0
+    crowded: set[Variant] = field(default_factory=set)  # Problems with several variants in one run.
     profiled: bool = False
+
+    def problem(self, variant: Variant) -> Variant:
+        """A profile does not state its problem: a launch shape may follow from tuning alone."""
+        return () if self.profiled else _problem(variant)
 
 
 def distinguish(listings: Sequence[Listing], over_time: bool) -> list[list[str]]:
     """For each listing of one machine and suite, a name for each row that only repeats share."""
-    if not any(listing.block.parameters for listing in listings):
-        return [listing.names for listing in listings]
+    fields = list(dict.fromkeys(name for one in listings for name in one.block.parameters))
+    if not fields:
+        return [listing.block.kernels for listing in listings]
     kernels: dict[str, _Kernel] = defaultdict(_Kernel)
-    orders: dict[Variant, Variant] = {}
-    keyed = [
-        list(zip(listing.names, _in_one_order(listing.variants(), orders), strict=True))
-        for listing in listings
-    ]
+    keyed = [_keys(listing.block, fields) for listing in listings]
     for listing, keys in zip(listings, keyed, strict=True):
-        distinct = dict.fromkeys(keys)
-        for name, variant in distinct:
-            kernels[name].sides[listing.side][variant] = None
-        for name, count in Counter(name for name, _ in distinct).items():
+        seen = set()
+        for name, variant in dict.fromkeys(keys):
             kernel = kernels[name]
-            kernel.most_in_one_run = max(kernel.most_in_one_run, count)
+            kernel.sides[listing.side][variant] = None
             kernel.profiled |= listing.block.calls is not None
+            if (key := (name, kernel.problem(variant))) in seen:
+                kernel.crowded.add(key[1])
+            seen.add(key)
     labels = {
         (name, variant): f"{name} {suffix}" if suffix else name
         for name, kernel in kernels.items()
-        for variant, suffix in _suffixes(kernel, over_time).items()
+        for variant, suffix in _suffixes(_compared_as(kernel, over_time)).items()
     }
     return [_by_position(keys, kernels, labels) for keys in keyed]
 
 
-def _in_one_order(variants: Iterable[Variant], seen: dict[Variant, Variant]) -> list[Variant]:
-    """Files may list their columns in different orders, and the first order stands."""
-    return [seen.setdefault(tuple(sorted(variant)), variant) for variant in variants]
+def _keys(block: Measurements, fields: list[str]) -> list[tuple[str, Variant]]:
+    """A field that tells rows apart in one file does so in every file that has it."""
+    own = [name for name in fields if name in block.attributes]
+    return [
+        (name, tuple(pair for pair in zip(own, values, strict=True) if pair[1]))
+        for name, *values in zip(block.kernels, *map(block.attributes.get, own), strict=True)  # type: ignore[arg-type]
+    ]
 
 
-def _suffixes(kernel: _Kernel, over_time: bool) -> dict[Variant, str]:
-    """What follows the name, for each variant. Variants with the same suffix are compared."""
+@lru_cache(maxsize=4096)
+def _problem(variant: Variant) -> Variant:
+    return tuple(pair for pair in variant if _states_problem(pair[0]))
+
+
+@lru_cache(maxsize=256)
+def _states_problem(name: str) -> bool:
+    return bool(_PROBLEM.fullmatch(name)) and not _TUNING.fullmatch(name)
+
+
+def _compared_as(kernel: _Kernel, over_time: bool) -> dict[Variant, Variant]:
+    """Variants that map to the same one are compared with each other."""
     every = [*{variant: None for side in kernel.sides.values() for variant in side}]
-    stated = [variant for variant in every if variant]
-    if len(stated) < 2 or (kernel.profiled and () in every):
+    if sum(map(bool, every)) < 2 or (kernel.profiled and () in every):
         # A profiler's summary pools its launch shapes, so the traces beside it must too.
-        return dict.fromkeys(every, "")
-    head, base = (kernel.sides.get(side, {}).keys() for side in ("head", "base"))
-    if over_time and kernel.most_in_one_run == 1 and _retuned(kernel, stated):
-        return dict.fromkeys(every, "")
-    compared = [variant for variant in stated if variant in head or variant in base] or stated
-    shared = set.intersection(*map(set, compared))
-    suffixes = {variant: _spelled(variant, shared) for variant in every}
-    gone, new = [*base - head], [*head - base]
-    one_each = len(head) == len(base) == 1
-    if gone and new and (kernel.profiled or (one_each and _retuned(kernel, gone + new))):
-        suffixes |= dict.fromkeys(gone + new, _OTHER_SHAPES if head & base else "")
-    return suffixes
+        return dict.fromkeys(every, ())
+    head, base = (kernel.sides.get(side, {}) for side in ("head", "base"))
+    by_problem = defaultdict(list)
+    for variant in every:
+        by_problem[kernel.problem(variant)].append(variant)
+    mapped = {variant: variant for variant in every}
+    for problem, variants in by_problem.items():
+        gone = [variant for variant in variants if variant in base and variant not in head]
+        new = [variant for variant in variants if variant in head and variant not in base]
+        kept = [variant for variant in variants if variant in head and variant in base]
+        alone = problem not in kernel.crowded
+        retuned = bool(gone and new and not kept)
+        if len(variants) == 1 or (alone and over_time) or (retuned and (alone or kernel.profiled)):
+            mapped |= dict.fromkeys(variants, problem)
+        elif kernel.profiled and gone and new:
+            mapped |= dict.fromkeys(gone + new, _OTHER_SHAPES)
+    return mapped
 
 
-def _retuned(kernel: _Kernel, variants: list[Variant]) -> bool:
-    """Do they differ only in how one problem was solved, such as by its tile or its grid?"""
-    sets = list(map(set, variants))
-    varying = {name for name, _ in set.union(*sets) - set.intersection(*sets)}
-    return kernel.profiled or not any(map(_PROBLEM.fullmatch, varying))
-
-
-def _spelled(variant: Variant, shared: set[tuple[str, str]]) -> str:
-    return " ".join(f"{name}={value}" for name, value in variant if (name, value) not in shared)
+def _suffixes(mapped: dict[Variant, Variant]) -> dict[Variant, str]:
+    """What follows the name: the parameters that the kernel's variants do not all share."""
+    distinct = set(mapped.values())
+    uses = Counter(pair for variant in distinct for pair in variant)
+    everywhere = len(distinct - {()})
+    return {
+        variant: " ".join(
+            f"{k}={v}" for k, v in kept if len(distinct) > 1 and uses[k, v] < max(everywhere, 2)
+        )
+        for variant, kept in mapped.items()
+    }
 
 
 def _by_position(
-    keys: list[tuple[str, Variant]],
+    keys: Iterable[tuple[str, Variant]],
     kernels: dict[str, _Kernel],
     labels: dict[tuple[str, Variant], str],
 ) -> list[str]:
     """Version 1 of the store kept each row, in order, but not its parameters. Where such rows
     are as many as another file's variants, they are those variants."""
-    names = list(map(labels.__getitem__, keys))
+    names = []
     unstated: dict[str, list[int]] = defaultdict(list)
     for row, (name, variant) in enumerate(keys):
+        names.append(labels[name, variant])
         if not variant:
             unstated[name].append(row)
     for name, rows in unstated.items():
