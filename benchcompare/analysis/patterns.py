@@ -68,7 +68,7 @@ def _conditions(
         return strongest(some, change[chosen], flagged[chosen], threshold)
 
     rest = np.ones(len(change), bool)
-    found = []
+    found: list[list[Span]] = []
     while len(found) < _MOST_PATTERNS and (spans := among(rest)):
         inside = holds(fields, spans)
         rest = rest & ~inside

@@ -35,17 +35,17 @@ class _Kernels(NamedTuple):
     keys: list[tuple[str, str, str]]  # Machine, suite and kernel.
     places: list[Ints]
 
-    def gathered(self, own: list[Floats], kind: type = float) -> Floats:
+    def gathered(self, own: list[Floats]) -> Floats:
         """An array of each candidate, on common columns."""
         rows = (max(map(len, own)),) if own[0].ndim > 1 else ()
-        found = np.full((len(own), *rows, len(self.keys)), np.nan, kind)
+        found = np.full((len(own), *rows, len(self.keys)), np.nan)
         for target, values, places in zip(found, own, self.places, strict=True):
             np.atleast_2d(target)[: len(np.atleast_2d(values)), places] = values
         return found
 
     def agreed(self, own: list[Floats], kind: type = float) -> Floats:
         """What the candidates say alike of each kernel, such as its unit."""
-        found = np.full(len(self.keys), np.nan, kind)
+        found: Floats = np.full(len(self.keys), np.nan, kind)
         for values, places in zip(own, self.places, strict=True):
             found[places] = values
         return found

@@ -71,9 +71,9 @@ def distinguish(listings: Sequence[Listing], over_time: bool) -> list[list[str]]
 def _keys(block: Measurements, fields: list[str]) -> list[tuple[str, Variant]]:
     """A field that tells rows apart in one file does so in every file that has it."""
     own = [name for name in fields if name in block.attributes]
+    rows = zip(block.kernels, *(block.attributes[name] for name in own), strict=True)
     return [
-        (name, tuple(pair for pair in zip(own, values, strict=True) if pair[1]))
-        for name, *values in zip(block.kernels, *map(block.attributes.get, own), strict=True)  # type: ignore[arg-type]
+        (row[0], tuple(pair for pair in zip(own, row[1:], strict=True) if pair[1])) for row in rows
     ]
 
 

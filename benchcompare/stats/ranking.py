@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchcompare.core.model import Bools, Floats, Summary
+from benchcompare.core.model import Bools, Floats, Ints, Summary
 from benchcompare.stats.decision import WORSE, Samples, decide
 from benchcompare.stats.means import mean_change
 
@@ -58,5 +58,5 @@ def is_slower(timings: Timings, candidate: int, leader: int, threshold: float) -
     return mean.value > np.fmax(threshold, mean.margin(_FALSE_WINNER_BUDGET / pairs))
 
 
-def _repeats(timings: Timings, at: object) -> Summary:
-    return Summary(timings.typical[at], timings.spread[at], timings.repeats[at])  # type: ignore[index]
+def _repeats(timings: Timings, at: int | tuple[Ints, Ints]) -> Summary:
+    return Summary(timings.typical[at], timings.spread[at], timings.repeats[at])

@@ -52,7 +52,8 @@ def _findings(result: Ranking) -> Iterator[str]:
         if (_speedup(choice) or 1) * (1 + result.threshold) < 1
     ]
     if slower:
-        yield f"Base is faster than every candidate on {counted(len(slower), 'kernel')}: {listed(slower)}."
+        count = counted(len(slower), "kernel")
+        yield f"Base is faster than every candidate on {count}: {listed(slower)}."
     if first.failed:
         yield "Every candidate fails or lacks some kernel, so those that lack fewest come first."
 
