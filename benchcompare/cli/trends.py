@@ -18,15 +18,15 @@ from benchcompare.cli import options as shared
     "--fail-on-recent",
     metavar="RUNS",
     type=int,
-    help="Exit 1 if a regression began within this many runs and still stands.",
+    help="Exit 1 if a kernel became slower, failing or gone within this many runs, and still is.",
 )
 @shared.part
 @shared.reading
 def command(history: tuple[str, ...], format: str, output: tuple[str, ...], **options: Any) -> int:
-    """Find when kernels changed, which creep or are flaky, and how recommendations have fared.
+    """List what is slower today than it has been, and since which commit.
 
-    HISTORY is a store (STORE@BRANCH), a folder of result files in natural name order, or a
-    table with the columns run, kernel and ns.
+    HISTORY is a store (STORE@BRANCH), a folder of result files, a table with the columns run,
+    kernel and ns, or github-action-benchmark's data.js. The HTML page has every kernel's chart.
 
     \b
     Examples:

@@ -1,4 +1,7 @@
-"""Cut a series of runs where its level changed for good. docs/method.md gives the reasoning."""
+"""Each kernel's level over a history, and its steps. docs/history.md gives the reasoning.
+
+A stretch is the runs between two cuts. Its level is their median, or a line where they slope.
+"""
 
 from __future__ import annotations
 
@@ -8,46 +11,61 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchcompare.core.model import Bools, Floats
+from benchcompare.core.model import Bools, Floats, Ints
 from benchcompare.core.samples import median
-from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, middle
+from benchcompare.stats.cuts import MIN_RUNS, SMALLEST_CUT, CutFinder
+from benchcompare.stats.levels import middle
 
-MIN_RUNS = 3  # at a level, before it counts as lasting
-_CHANCE_PER_SERIES = 0.02  # of a cut in a series that is flat
-_CANDIDATE_Z = 3.0  # loose: candidates are tested properly afterwards
-_CLEAN_SDS = 8.0  # levels this far apart need no rank test, which is blind in a short series
-_SMALLEST_CUT = 0.25  # of the threshold; smaller changes only add up to creep
-_NEARBY_RUNS = 40  # on each side of a step, for its size
+_NEARBY_RUNS = 40  # A step is sized by so many runs on each side of it.
+_SLOPE_RUNS = 8  # Fewer runs fall on a line too easily.
+_SLOPE_ERRORS = 5.0  # In standard errors. It is high because neighbouring runs are alike.
+_BETTER_FIT = 0.8  # A line must leave at most this share of the scatter that flat levels leave.
 
 
 class Step(NamedTuple):
-    run: int  # the first at the new level
+    run: int  # The first at the new level.
     before: float
     after: float
+    # Noise, strays and gaps blur a step. It surely lies between these two runs.
+    last_old: int
+    first_new: int
 
 
 class Segmented(NamedTuple):
-    levels: Floats  # shaped like the costs: the level of the stretch that each run is in
-    steps: dict[int, list[Step]]  # column -> its abrupt changes larger than the threshold
+    levels: Floats  # Shaped like the costs. A gap keeps the level before it.
+    cuts: dict[int, list[int]]  # By column, the first run of each stretch after the first.
+    steps: dict[int, list[Step]]  # By column, the abrupt changes larger than the threshold.
 
 
-def segment(costs: Floats, threshold: Floats) -> Segmented:
-    """Each column of `costs` is a series, oldest run first. Gaps are NaN and are passed over."""
-    levels = np.tile(median(costs), (len(costs), 1))
-    steps: dict[int, list[Step]] = {}
-    for column in np.flatnonzero(_may_step(costs, threshold)).tolist():
-        runs = np.flatnonzero(np.isfinite(costs[:, column]))
-        series = _Series(costs[runs, column], float(threshold[column]))
+def segment(costs: Floats, threshold: Floats, aside: Bools | None = None) -> Segmented:
+    """Each column of `costs` is a series, oldest run first. Gaps are NaN and are passed over.
+
+    The cells in `aside` count toward no level, but they can still speak against a cut.
+    """
+    aside = np.zeros(costs.shape, bool) if aside is None else aside
+    kept = np.where(aside, np.nan, costs)
+    found = Segmented(np.tile(median(kept), (len(costs), 1)), {}, {})
+    for column in np.flatnonzero(_may_move(kept, threshold)).tolist():
+        runs = np.flatnonzero(np.isfinite(kept[:, column]))
+        others = np.flatnonzero(aside[:, column])
+        series = CutFinder(
+            kept[runs, column],
+            float(threshold[column]),
+            aside=costs[others, column],
+            aside_at=runs.searchsorted(others),
+        )
         edges = series.edges()
+        levels = np.concatenate([_levels(series, *stretch) for stretch in pairwise(edges)])
+        latest = runs.searchsorted(np.arange(len(costs)), "right") - 1
+        found.levels[:, column] = levels[np.maximum(latest, 0)]
         if len(edges) > 2:
-            for start, stop in pairwise(edges):
-                levels[runs[start] if start else 0 :, column] = series.level(start, stop)
-            if found := series.steps(edges):
-                steps[column] = [step._replace(run=int(runs[step.run])) for step in found]
-    return Segmented(levels, steps)
+            found.cuts[column] = runs[edges[1:-1]].tolist()
+        if steps := _steps(series, edges, levels, runs):
+            found.steps[column] = steps
+    return found
 
 
-def _may_step(costs: Floats, threshold: Floats) -> Bools:
+def _may_move(costs: Floats, threshold: Floats) -> Bools:
     """Most series never move by the threshold, and need no closer look."""
     if len(costs) < 2 * MIN_RUNS:
         return np.zeros(costs.shape[1], bool)
@@ -60,131 +78,54 @@ def _may_step(costs: Floats, threshold: Floats) -> Bools:
     return (span > threshold) & (present.sum(axis=0) >= 2 * MIN_RUNS)
 
 
-class _Series:
-    def __init__(self, costs: Floats, threshold: float) -> None:
-        self.costs = costs
-        self.threshold = threshold
-        self.noise = max(MAD_TO_SD * middle(np.abs(np.diff(costs))) / math.sqrt(2), NOISE_FLOOR)
-        # Pull spikes back toward their neighbours, so that they do not attract a cut.
-        padded = np.concatenate([costs[4:2:-1], costs, costs[-4:-6:-1]])
-        local = np.sort([padded[shift : shift + len(costs)] for shift in range(5)], axis=0)[2]
-        self.calm = np.clip(costs, local - 3 * self.noise, local + 3 * self.noise)
-        self.sums = np.concatenate([[0], np.cumsum(self.calm - self.calm[0])])
-
-    def level(self, start: int, stop: int) -> float:
-        return middle(self.costs[start:stop])
-
-    def edges(self) -> list[int]:
-        """Where stretches begin, and the end of the last one."""
-        edges, pending = [0, len(self.costs)], [(0, len(self.costs))]
-        while pending:
-            start, stop = pending.pop()
-            if cuts := self._candidates(start, stop):
-                edges += cuts
-                pending += pairwise([start, *cuts, stop])
-        edges = self._pruned(sorted(edges))
-        for index in range(1, len(edges) - 1):
-            edges[index] = self._located(*edges[index - 1 : index + 2])
-        return edges
-
-    def steps(self, edges: list[int]) -> list[Step]:
-        found = []
-        for start, cut, stop in zip(edges, edges[1:], edges[2:], strict=False):
-            start, stop = max(start, cut - _NEARBY_RUNS), min(stop, cut + _NEARBY_RUNS)
-            step = Step(cut, self.level(start, cut), self.level(cut, stop))
-            if abs(step.after - step.before) > self.threshold and not self._ramp(start, step, stop):
-                found.append(step)
-        return found
-
-    def _candidates(self, start: int, stop: int) -> list[int]:
-        """The best single cut, or else the two around a stretch that left and came back."""
-        size = stop - start
-        if size < 2 * MIN_RUNS:
-            return []
-        sums = self.sums[start : stop + 1] - self.sums[start]
-        sums = sums - np.arange(size + 1) * (sums[-1] / size)
-        left = np.arange(MIN_RUNS, size - MIN_RUNS + 1)
-        scores = np.abs(sums[left]) / np.sqrt(left * (size - left) / size)
-        cut = int(left[scores.argmax()])
-        if self._worth_testing(float(scores.max()), cut, size, _CANDIDATE_Z):
-            return [start + cut]
-        best, cuts, width = 0.0, [], MIN_RUNS
-        while width <= (size - 2 * MIN_RUNS + 1) // 2 + 1 and width <= size - 2 * MIN_RUNS:
-            inner = sums[MIN_RUNS : size - MIN_RUNS + 1]
-            bumps = np.abs(inner[width:] - inner[:-width])
-            at = int(bumps.argmax())
-            score = float(bumps[at]) / math.sqrt(width * (size - width) / size)
-            if score > best and self._worth_testing(score, width, size, _CANDIDATE_Z + 1):
-                best, cuts = score, [start + MIN_RUNS + at, start + MIN_RUNS + at + width]
-            width *= 2
-        return cuts
-
-    def _worth_testing(self, score: float, part: int, size: int, z: float) -> bool:
-        shift = score / math.sqrt(part * (size - part) / size)
-        return score > z * self.noise and shift > _SMALLEST_CUT * self.threshold
-
-    def _pruned(self, edges: list[int]) -> list[int]:
-        """Drop the least convincing cut until chance explains none of those left."""
-        doubts = [self._doubt(*edges[index : index + 3]) for index in range(len(edges) - 2)]
-        while doubts and (worst := max(doubts)) > _CHANCE_PER_SERIES / len(self.costs):
-            at = doubts.index(worst)
-            del doubts[at], edges[at + 1]
-            for index in range(max(at - 1, 0), min(at + 1, len(doubts))):
-                edges[index + 1] = self._located(*edges[index : index + 3])
-            for index in range(max(at - 2, 0), min(at + 2, len(doubts))):
-                doubts[index] = self._doubt(*edges[index : index + 3])
-        return edges
-
-    def _doubt(self, start: int, cut: int, stop: int) -> float:
-        """The chance that shuffled runs would be split as cleanly at this one place."""
-        before, after = self.costs[start:cut], self.costs[cut:stop]
-        old, new = middle(before), middle(after)
-        if abs(new - old) <= _SMALLEST_CUT * self.threshold:
-            return 1.0
-        if new < old:
-            before, after, old, new = -before, -after, -old, -new
-        scatter = math.sqrt(np.square(before - old).sum() + np.square(after - new).sum())
-        scatter = max(scatter / math.sqrt(stop - start - 2), self.noise)
-        if new - old > _CLEAN_SDS * scatter and after.min() - before.max() > (new - old) / 2:
-            return 0.0
-        return min(rank_sum_chance(before, after), _split_chance(before, after, (old + new) / 2))
-
-    def _located(self, start: int, cut: int, stop: int) -> int:
-        """The cut that puts most runs nearest their own level. A spike counts as one vote."""
-        old, new = self.level(start, cut), self.level(cut, stop)
-        reach = max(abs(new - old) / 2, 1.5 * self.noise)
-        votes = np.clip(self.costs[start:stop] - (old + new) / 2, -reach, reach)
-        tally = np.cumsum(votes if new > old else -votes)[MIN_RUNS - 1 : stop - start - MIN_RUNS]
-        return start + MIN_RUNS + int(tally.argmin())
-
-    def _ramp(self, start: int, step: Step, stop: int) -> bool:
-        """Does a straight line fit clearly better than the step?"""
-        calm, at = self.calm[start:stop], np.arange(start, stop) - (start + stop - 1) / 2
-        line = calm.mean() + at * (at @ calm) / (at @ at)
-        stair = np.where(np.arange(start, stop) < step.run, step.before, step.after)
-        return bool(np.abs(calm - line).sum() < 0.8 * np.abs(calm - stair).sum())
+def _levels(series: CutFinder, start: int, stop: int) -> Floats:
+    """The level at each run of a stretch."""
+    flat = np.full(stop - start, series.level(start, stop))
+    if stop - start < _SLOPE_RUNS:
+        return flat
+    calm = series.calm[start:stop]
+    line = _line(calm)
+    rise = abs(line[-1] - line[0])
+    scatter = max(float(np.std(series.costs[start:stop] - line)), series.noise)
+    if rise < max(
+        SMALLEST_CUT * series.threshold, _SLOPE_ERRORS * scatter * math.sqrt(12 / len(line))
+    ):
+        return flat
+    return line if _fits_better(calm, line, flat) else flat
 
 
-def rank_sum_chance(low: Floats, high: Floats) -> float:
-    """Mann-Whitney, one-sided, by the normal approximation."""
-    ordered = np.sort(low)
-    wins = (ordered.searchsorted(high, "left") + ordered.searchsorted(high, "right")).sum() / 2
-    pairs = len(low) * len(high)
-    return math.erfc((wins - pairs / 2) / math.sqrt(pairs * (len(low) + len(high) + 1) / 6)) / 2
+def _steps(series: CutFinder, edges: list[int], levels: Floats, runs: Ints) -> list[Step]:
+    def level_near(start: int, stop: int, at: int) -> float:
+        slopes = levels[start] != levels[stop - 1]
+        return float(levels[at]) if slopes else middle(series.costs[start:stop])
+
+    found = []
+    for start, cut, stop in zip(edges, edges[1:], edges[2:], strict=False):
+        start, stop = max(start, cut - _NEARBY_RUNS), min(stop, cut + _NEARBY_RUNS)
+        before, after = level_near(start, cut, cut - 1), level_near(cut, stop, cut)
+        calm = series.calm[start:stop]
+        if abs(after - before) <= series.threshold:
+            continue
+        if _fits_better(calm, _line(calm), levels[start:stop]):  # It is part of a ramp.
+            continue
+        earliest, latest = series.plausible_cuts(start, cut, stop)
+        found.append(
+            Step(
+                run=int(runs[cut]),
+                before=before,
+                after=after,
+                last_old=int(runs[earliest - 1]),
+                first_new=int(runs[latest]),
+            )
+        )
+    return found
 
 
-def _split_chance(low: Floats, high: Floats, divide: float) -> float:
-    """Fisher's exact test of the runs above `divide`, sharper than ranks for a short stretch."""
-    size, part, hits = len(low) + len(high), len(high), int((high > divide).sum())
-    above = hits + int((low > divide).sum())
-    if hits * size <= above * part:
-        return 1.0
-    total = _log_choose(size, part)
-    return sum(
-        math.exp(_log_choose(above, k) + _log_choose(size - above, part - k) - total)
-        for k in range(hits, min(above, part, hits + 20) + 1)
-    )
+def _line(costs: Floats) -> Floats:
+    """The least-squares line, at each run."""
+    at = np.arange(len(costs)) - (len(costs) - 1) / 2
+    return costs.mean() + at * (at @ costs) / (at @ at)
 
 
-def _log_choose(n: int, k: int) -> float:
-    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+def _fits_better(costs: Floats, line: Floats, other: Floats) -> bool:
+    return bool(np.abs(costs - line).sum() < _BETTER_FIT * np.abs(costs - other).sum())

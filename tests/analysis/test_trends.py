@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from support import HOSTILE_NAMES, frame, notes, run, side
+from support import HOSTILE_NAMES, frame, run, side
 
 from benchcompare import record, trends
 from benchcompare.render import render
@@ -101,7 +101,7 @@ def test_failing_on_a_recent_regression():
     ]
     assert statuses == [0, 0, 1]
     fresh = trends(frame(times[:52]), fail_on_recent=5)
-    assert not fresh.gate.passed and "fresh_slowdown" in notes(fresh)
+    assert not fresh.gate.passed and not fresh.standing[0].confirmed
 
 
 def test_machines_are_kept_apart():

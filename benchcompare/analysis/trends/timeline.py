@@ -1,100 +1,112 @@
-"""Every kernel's series of runs, cut into stretches of one level."""
+"""Every kernel's series of runs, with its level at each of them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
+from functools import cached_property
+from typing import TypedDict
 
 import numpy as np
 
-from benchcompare.core.model import Bools, Dataset, Floats, Run
+from benchcompare.analysis.trends.runs import name_of
+from benchcompare.analysis.verdicts.limits import Limits
+from benchcompare.core.model import Bools, Dataset, Floats, Group, Ints
 from benchcompare.core.samples import median
-from benchcompare.reports.trends import ChangePoint, Creep, Flaky, Series
-from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR, middle
-from benchcompare.stats.steps import MIN_RUNS, Step, segment
+from benchcompare.reports.trends import RunName, Span
+from benchcompare.stats.excursions import Excursion, find_excursions
+from benchcompare.stats.latest import Latest, latest_shifts
+from benchcompare.stats.steps import Step, segment
 
-_CHARTED = {"steps": 24, "creep": 8, "flaky": 4}
-_LONGEST_END = 20  # runs
+
+class Subject(TypedDict):
+    """The fields with which every finding begins."""
+
+    suite: str
+    kernel: str
+    machine: str | None
 
 
 @dataclass(frozen=True)
 class Timeline:
+    """Matrices have a row a run. Costs and levels are logarithms, and larger is worse."""
+
     data: Dataset
-    costs: Floats
-    levels: Floats
-    steps: dict[int, list[Step]]
+    limits: Limits
     threshold: Floats
-    muted: Bools
+    costs: Floats
+    aside: Bools  # Spoiled by an excursion of the whole suite.
+    excursions: dict[Group, list[Excursion]]
+    levels: Floats
+    cuts: dict[int, list[int]]
+    steps: dict[int, list[Step]]
+    latest: dict[int, Latest]  # The kernels whose last few runs have left their level.
 
     @classmethod
-    def of(cls, data: Dataset, threshold: Floats, muted: Bools) -> Timeline:
+    def of(cls, data: Dataset, limits: Limits) -> Timeline:
         costs = data.cost(data.head.values)
-        return cls(data, costs, *segment(costs, threshold), threshold, muted)
+        threshold = limits.in_log(median(data.head.values))
+        aside, excursions = np.zeros(costs.shape, bool), {}
+        for group, columns in data.groups.items():
+            cells = np.s_[: len(data.head.runs[group]), columns]
+            excursions[group], aside[cells] = find_excursions(costs[cells], threshold[columns])
+        found = segment(costs, threshold, aside)
+        return cls(
+            data=data,
+            limits=limits,
+            threshold=threshold,
+            costs=costs,
+            aside=aside,
+            excursions=excursions,
+            levels=found.levels,
+            cuts=found.cuts,
+            steps=found.steps,
+            latest=latest_shifts(costs, found.levels, threshold),
+        )
 
-    @property
-    def noise(self) -> Floats:
-        return np.fmax(MAD_TO_SD * median(np.abs(self.costs - self.levels)), NOISE_FLOOR)
+    @cached_property
+    def run_names(self) -> dict[Group, list[RunName]]:
+        return {
+            group: [name_of(run, index) for index, run in enumerate(runs)]
+            for group, runs in self.data.head.runs.items()
+        }
 
-    def run(self, column: int, index: int) -> Run:
-        return self.data.head.runs[self.data.group_of(column)][index]
+    @cached_property
+    def lengths(self) -> Ints:
+        """By kernel, how many runs its suite has."""
+        lengths = np.zeros(len(self.data.kernels), np.intp)
+        for group, columns in self.data.groups.items():
+            lengths[columns] = len(self.run_names[group])
+        return lengths
 
-    def run_name(self, column: int, index: int) -> str:
-        run = self.run(column, index)
-        if run.commit:
-            return run.commit[:10] if len(run.commit) >= 40 else run.commit
-        if run.source.endswith(".parquet"):
-            return run.label or run.time[:16]
-        return run.label or PurePath(run.source).name
+    def subject(self, column: int) -> Subject:
+        data = self.data
+        return Subject(
+            suite=data.suites[column],
+            kernel=data.kernels[column],
+            machine=data.machines[column] or None,
+        )
+
+    def run(self, column: int, index: int) -> RunName:
+        return self.run_names[self.data.group_of(column)][index]
+
+    def span(self, column: int, after: int, by: int) -> Span:
+        return Span(after=self.run(column, after), by=self.run(column, by))
+
+    def kept_runs(self, column: int) -> Ints:
+        """The runs that count toward a kernel's level."""
+        return np.flatnonzero(np.isfinite(self.costs[:, column]) & ~self.aside[:, column])
+
+    def levels_to_date(self, column: int) -> Floats:
+        """A kernel's levels, ending at that of its latest runs where they have left it."""
+        levels = self.levels[: self.lengths[column], column].copy()
+        if latest := self.latest.get(column):
+            levels[latest.run :] = latest.level
+        return levels
 
     def ratio(self, column: int, cost: float) -> float:
+        """A change in cost, as a ratio of values."""
         return float(np.exp(-cost if self.data.higher_is_better[column] else cost))
 
-    def geomeans(self) -> list[Series]:
-        """A kernel's gaps are filled with its level, so that they move nothing."""
-        filled = np.where(np.isfinite(self.costs), self.costs, self.levels) - self.levels[0]
-        found = []
-        for group, columns in self.data.groups.items():
-            part = filled[: len(self.data.head.runs[group]), columns]
-            if (measured := np.isfinite(part[0])).any():
-                means = part[:, measured].mean(axis=1)
-                values = np.exp(means - middle(means[:MIN_RUNS])).tolist()
-                found.append(Series(group.suite, "", "", values, [], []))
-        return found
-
-    def series_of(
-        self, points: Sequence[ChangePoint], creep: Sequence[Creep], flaky: Sequence[Flaky]
-    ) -> list[Series]:
-        worst_first = sorted(
-            points, key=lambda p: (p.verdict != "regressed", not p.stands, -abs(np.log(p.ratio)))
-        )
-        chosen: dict[tuple[str, str], None] = {}
-        for kind, items in (("steps", worst_first), ("creep", creep), ("flaky", flaky)):
-            names = dict.fromkeys((item.suite, item.kernel) for item in items)
-            chosen |= dict.fromkeys(list(names)[: _CHARTED[kind]])
-        return [self._series(suite, kernel) for suite, kernel in chosen]
-
-    def _series(self, suite: str, kernel: str) -> Series:
-        column = int(np.argmax((self.data.suites == suite) & (self.data.kernels == kernel)))
-        runs = int(np.flatnonzero(np.isfinite(self.costs[:, column]))[-1]) + 1
-        values = self.data.head.values[:runs, column].tolist()
-        return Series(
-            suite,
-            kernel,
-            self.data.units[column],
-            [None if np.isnan(value) else value for value in values],
-            [self.ratio(column, level) for level in self.levels[:runs, column].tolist()],
-            [step.run for step in self.steps.get(column, ())],
-        )
-
-
-def ends(values: Floats) -> tuple[Floats, Floats, Floats]:
-    """The median of each column's first runs and of its last, and how many runs each took."""
-    present = np.isfinite(values)
-    seen, total = present.cumsum(axis=0), present.sum(axis=0)
-    window = np.clip(total // 8, MIN_RUNS, _LONGEST_END)
-    first, last = (
-        np.where(total >= 2 * MIN_RUNS, median(np.where(chosen, values, np.nan)), np.nan)
-        for chosen in (seen <= window, seen > total - window)
-    )
-    return first, last, window.astype(float)
+    def value(self, column: int, cost: float) -> float:
+        value = self.ratio(column, cost)
+        return 0.0 if value < 1.5 * self.data.zero[column] else float(f"{value:.12g}")

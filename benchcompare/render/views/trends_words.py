@@ -1,0 +1,65 @@
+"""How the report of `trends` names kernels, suites and runs."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+
+from benchcompare.core import phrases
+from benchcompare.reports.trends import (
+    Finding,
+    MachineEvent,
+    RunName,
+    Span,
+    Standing,
+    SuiteRuns,
+    Trends,
+)
+
+
+def labeller(result: Trends) -> Callable[[Finding], str]:
+    """Names a kernel, with its suite and its machine where there are several."""
+    with_suite = len({suite.suite for suite in result.suites}) > 1
+    with_machine = len({suite.machine for suite in result.suites}) > 1
+
+    def label(row: Finding) -> str:
+        name = f"{row.suite}/{row.kernel}" if row.suite and with_suite else row.kernel
+        return f"{name} on {row.machine}" if row.machine and with_machine else name
+
+    return label
+
+
+def anchor(row: Finding) -> str:
+    """It depends on the names alone, so that a link still works in tomorrow's page."""
+    names = ascii((row.machine, row.suite, row.kernel))
+    return f"k-{hashlib.sha256(names.encode()).hexdigest()[:12]}"
+
+
+def suite_name(of: Finding | MachineEvent | SuiteRuns) -> str:
+    return " on ".join(filter(None, (of.suite or "all kernels", of.machine)))
+
+
+def run_name(run: RunName) -> str:
+    """A bare number says what it counts."""
+    return f"run {run.name}" if run.name.isdigit() and not run.commit else run.name
+
+
+def range_name(span: Span) -> str:
+    return f"{run_name(span.after)}..{span.by.name}"
+
+
+def date_of(run: RunName) -> str:
+    return run.time[:10]
+
+
+def explanation(row: Standing) -> str:
+    """Empty where one confirmed step is the whole story."""
+    parts = []
+    if not row.confirmed:
+        runs = "run" if row.runs_ago == 1 else f"{row.runs_ago} runs"
+        parts.append(f"unconfirmed: it rests on the last {runs}, so measure again")
+    if row.cause == "creep":
+        parts.append(f"crept {phrases.change(row.part)} over that range")
+    elif abs(row.part - 1) < 0.8 * abs(row.ratio - 1):
+        parts.append(f"{phrases.change(row.part)} came there, and the rest at other times")
+    return "; ".join(parts + ["muted"] * row.muted)
