@@ -13,8 +13,8 @@ Better = Literal["higher", "lower"]
 class Unit(NamedTuple):
     name: str
     higher_is_better: bool = False
-    family: str = ""  # units of one family convert into each other
-    size: float = 1.0  # in the family's smallest unit
+    family: str = ""  # Units of one family convert into each other.
+    size: float = 1.0  # In the family's smallest unit.
 
 
 NS = Unit("ns")
@@ -38,31 +38,57 @@ _BYTES_PER = {
     **{f"{prefix}ib": 1024.0**power for power, prefix in enumerate("kmgt", 1)},
 }
 _FLOPS_PER = {"flop": 1.0, "mflop": 1e6, "gflop": 1e9, "tflop": 1e12, "pflop": 1e15}
+_COSTS = frozenset(("allocs", "allocations", "cycles", "instructions"))
 _PER_CALL = re.compile(r"\s*(/|per )\s*(op|iter|iteration|call)$")
-_PER_SECOND = re.compile(r"(.+?)\s*(?:/|per )\s*(?:s|sec|second)|([kmgt]i?b|fp|qp|rp)ps")
+_QUOTIENT = re.compile(r"(.+?)\s*(?:/|per )\s*(\S+)")
+_SHORT_RATE = re.compile(r"([kmgt]i?b|f|q|r)ps")
+_ONLY_IN_DURATIONS = ("m",)  # Elsewhere it may be metres or millions.
 
 
 def parse_unit(text: str, better: Better | None = None) -> tuple[Unit, float]:
     """The unit in which to report values given in `text`, and the factor that converts them.
 
-    Times become ns, and any other unit is kept. `better` is needed only where the unit does not
+    Times become ns, and any other unit is kept. `better` counts only where the unit does not
     settle the direction.
     """
     name = text.strip()
-    plain = _PER_CALL.sub("", name.lower())
-    if plain in _NS_PER and plain != "m":  # a bare "m" is a minute only in a duration
-        return NS, _NS_PER[plain]
-    if plain in _BYTES_PER:
-        return Unit(name, better == "higher", "bytes", _BYTES_PER[plain]), 1.0
-    if (flop := re.sub(r"s?(/s|/sec)?$", "", plain)) in _FLOPS_PER:
-        return Unit(f"{flop}s".upper(), True, "flops", _FLOPS_PER[flop]), 1.0
-    if rate := _PER_SECOND.fullmatch(plain):
-        if (size := rate[1] or rate[2]) in _BYTES_PER:
-            return Unit(name, True, "bytes a second", _BYTES_PER[size]), 1.0
-        return Unit(name, True), 1.0
+    if known := _known(name, better):
+        return known
     if better is None:
         raise undirected(name)
     return Unit(name, better == "higher"), 1.0
+
+
+def is_unit(text: str) -> bool:
+    """Is it a time, a rate, an amount of memory or a count of costs?"""
+    return _known(text.strip(), None) is not None
+
+
+def _known(name: str, better: Better | None) -> tuple[Unit, float] | None:
+    plain, per_call = _PER_CALL.subn("", name.lower())
+    if plain in _NS_PER and plain not in _ONLY_IN_DURATIONS:
+        return NS, _NS_PER[plain]
+    if plain in _BYTES_PER:
+        return Unit(name, better == "higher" and not per_call, "bytes", _BYTES_PER[plain]), 1.0
+    if (flop := re.sub(r"s?(/s|/sec)?$", "", plain)) in _FLOPS_PER:
+        return Unit(f"{flop}s".upper(), True, "flops", _FLOPS_PER[flop]), 1.0
+    if plain in _COSTS:
+        return Unit(name), 1.0
+    if short := _SHORT_RATE.fullmatch(plain):
+        return _rate(name, short[1], "s"), 1.0
+    if quotient := _QUOTIENT.fullmatch(plain):
+        amount, per = quotient.groups()
+        if amount in _NS_PER and amount not in _ONLY_IN_DURATIONS:
+            return Unit(name), 1.0
+        if per in _NS_PER:
+            return _rate(name, amount, per), 1.0
+    return None
+
+
+def _rate(name: str, amount: str, time: str) -> Unit:
+    if amount not in _BYTES_PER:
+        return Unit(name, True)
+    return Unit(name, True, "bytes a second", _BYTES_PER[amount] * (_NS_PER["s"] / _NS_PER[time]))
 
 
 def undirected(unit: str) -> SettingsError:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from benchcompare.core.errors import SettingsError
-from benchcompare.core.model import Measurements, Summary
-from benchcompare.core.phrases import clipped
+from benchcompare.core.model import Bools, Ints, Measurements, Run, Summary
+from benchcompare.core.phrases import clipped, natural_order
 from benchcompare.core.settings import ReadOptions
 from benchcompare.core.units import Better, parse_unit
+
+Key = TypeVar("Key", bound=Hashable)
 
 _FAILURE_LENGTH = 20_000  # Producers put whole compiler logs in their error fields.
 
@@ -32,6 +36,35 @@ def chosen_metric(options: ReadOptions, format: str, offered: Sequence[str]) -> 
 def described(**fields: object) -> dict[str, str]:
     """Attributes or an environment, less the fields that the file left out."""
     return {key.replace("_", " "): str(value) for key, value in fields.items() if value}
+
+
+def numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:
+    """The distinct keys in the order in which they come, and each key's place among them."""
+    number: dict[Key, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(number.__getitem__, keys), np.intp)
+    return list(number), numbers
+
+
+def joined(columns: Sequence[Sequence[str]]) -> list[str]:
+    """Each row's cells with spaces between them, less the empty ones."""
+    stated = [column for column in columns if any(column)] or columns[:1]
+    rows = zip(*stated, strict=True)
+    if all(map(all, stated)):
+        return list(map(" ".join, rows))
+    return [" ".join(filter(None, row)) for row in rows]
+
+
+def spelled(fields: Mapping[str, Sequence[str]], names: Sequence[str]) -> list[str]:
+    """Each name with its fields, as `gemm M=64`."""
+    pairs = ([cell and f"{key}={cell}" for cell in cells] for key, cells in fields.items())
+    return joined([names, *pairs])
+
+
+def tells_apart(column: Sequence[str], known: Sequence[Sequence[str]]) -> bool:
+    """Do some rows differ in `column`, and in none of `known`?"""
+    if not column or column.count(column[0]) == len(column) or len(set(known[0])) == len(column):
+        return False
+    return len(set(zip(column, *known, strict=True))) > len(set(zip(*known, strict=True)))
 
 
 def summary(
@@ -57,6 +90,7 @@ def measured(
     better: Better | None = None,
     failures: Mapping[int, object] | None = None,
     baseline: Summary | None = None,
+    recommended: Bools | None = None,
     resolution: ArrayLike | None = None,
     calls: ArrayLike | None = None,
     attributes: Mapping[str, Sequence[str]] | None = None,
@@ -66,23 +100,20 @@ def measured(
 ) -> list[Measurements]:
     """A block for each suite, unit and metric, each of which is one text or one for each row.
 
-    A row whose `baseline` is not NaN is a recommendation. `better` is for units that do not
-    settle the direction. `Measurements` describes the rest.
+    A row whose `baseline` is not NaN is a recommendation, unless `recommended` says which are.
+    `better` is for units that do not settle the direction. `Measurements` describes the rest.
     """
-    recommended = None if baseline is None else ~np.isnan(baseline.typical)
-    if baseline is None or recommended is None or not recommended.any():
-        baseline = recommended = None
-    else:
-        baseline = replace(
-            baseline, typical=np.where(recommended, baseline.typical, values.typical)
-        )
+    if baseline is not None and recommended is None:
+        recommended = ~np.isnan(baseline.typical)
+        typical = np.where(recommended, baseline.typical, values.typical)
+        baseline = replace(baseline, typical=typical) if recommended.any() else None
     fields = {name: texts for name, texts in (attributes or {}).items() if any(texts)}
     whole = Measurements(
         suite="",
         kernels=kernels,
         values=values,
         baseline=baseline,
-        recommended=recommended,
+        recommended=recommended if baseline else None,
         failures={
             r: clipped(str(why).strip(), _FAILURE_LENGTH) for r, why in (failures or {}).items()
         },
@@ -93,31 +124,88 @@ def measured(
         predictions=dict(predictions or {}),
         identities=identities,
     )
-    blocks = []
-    for (its_suite, its_unit, its_metric), rows in _grouped(
-        len(kernels), suite, unit, metric
-    ).items():
-        block = whole if rows is None else whole.at(np.array(rows))
-        blocks.append(
-            _in_base_unit(replace(block, suite=its_suite, metric=its_metric), its_unit, better)
+    return [
+        _in_base_unit(replace(block, suite=its_suite, metric=its_metric), its_unit, better)
+        for (its_suite, its_unit, its_metric), block in _divided(whole, suite, unit, metric)
+    ]
+
+
+def in_runs(
+    blocks: Iterable[Measurements],
+    by: Sequence[str] = ("device",),
+    environment: Mapping[str, str] | None = None,
+) -> list[Run]:
+    """A run for each combination of the attributes `by`, which describe a run and not a row.
+
+    `run` becomes its label and `commit` its commit. The others join its environment.
+    """
+    parts: dict[tuple[str, ...], list[Measurements]] = defaultdict(list)
+    for block in blocks:
+        rest = {name: texts for name, texts in block.attributes.items() if name not in by}
+        columns = [block.attributes.get(name, "") for name in by]
+        for key, part in _divided(replace(block, attributes=rest), *columns):
+            parts[key].append(part)
+    varying = [name for at, name in enumerate(by) if len({key[at] for key in parts}) > 1]
+    if "run" in by and len({key[by.index("run")] for key in parts}) == len(parts):
+        varying = ["run"]
+    stated = [dict(zip(by, key, strict=True)) for key in parts]
+    runs = []
+    for fields, measurements in sorted(
+        zip(stated, parts.values(), strict=True),
+        key=lambda run: natural_order(run[0].get("run", "")),
+    ):
+        label = " ".join(fields[name] for name in varying)
+        fields.pop("run", None)
+        commit = fields.pop("commit", "")
+        its_own = {**(environment or {}), **{name: text for name, text in fields.items() if text}}
+        runs.append(Run(measurements, its_own, label=label, commit=commit))
+    return runs
+
+
+def on_each_device(run: Run, blocks: list[Measurements]) -> list[Run]:
+    """A stored run with `blocks` for its own, divided by their attribute `device`."""
+    parts = in_runs(blocks, environment=run.environment)
+    if len(parts) < 2:
+        environment = parts[0].environment if parts else run.environment
+        return [
+            replace(
+                run,
+                measurements=parts[0].measurements if parts else blocks,
+                environment=environment,
+            )
+        ]
+    return [
+        replace(
+            run,
+            measurements=part.measurements,
+            environment=part.environment,
+            label=part.label,
+            machine="",
         )
-    return blocks
+        for part in parts
+    ]
 
 
-def _grouped(
-    size: int, *columns: str | Sequence[str]
-) -> Mapping[tuple[str, ...], list[int] | None]:
-    """The rows of each combination of values; None for all of them."""
-    if not size:
-        return {}
-    distinct = [{column} if isinstance(column, str) else set(column) for column in columns]
-    if all(len(values) == 1 for values in distinct):
-        return {tuple(values.pop() for values in distinct): None}
-    spelled = ([column] * size if isinstance(column, str) else column for column in columns)
-    rows = defaultdict(list)
-    for row, key in enumerate(zip(*spelled, strict=True)):
-        rows[key].append(row)
-    return rows
+def _divided(
+    block: Measurements, *columns: str | Sequence[str]
+) -> list[tuple[tuple[str, ...], Measurements]]:
+    """The rows of each combination of values. A column may be one text for all rows."""
+    if not block.kernels:
+        return []
+    groups = np.zeros(len(block.kernels), np.intp)
+    for column in columns:
+        if not isinstance(column, str) and column.count(column[0]) < len(column):
+            distinct, numbers = numbered(column)
+            groups = groups * len(distinct) + numbers
+
+    def key_of(row: int) -> tuple[str, ...]:
+        return tuple(column if isinstance(column, str) else column[row] for column in columns)
+
+    if not groups.any():
+        return [(key_of(0), block)]
+    order = np.argsort(groups, kind="stable")
+    parts = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+    return [(key_of(rows[0]), block.at(rows)) for rows in sorted(parts, key=lambda rows: rows[0])]
 
 
 def _in_base_unit(block: Measurements, spelling: str, better: Better | None) -> Measurements:

@@ -15,7 +15,11 @@ _GROUPED = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
 _SIZE = re.compile(
-    r"[1-9]\d{0,14}[.,]0+|[1-9]\d{0,2}((,\d{3}){1,4}|(\s\d{3}){1,4})|\d\.\d+[eE]\+0?\d"
+    r"(?P<whole>0|[1-9]\d{0,14})[.,]0+"
+    r"|(?P<commas>[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.0+)?"
+    r"|(?P<points>[1-9]\d{0,2}(?:\.\d{3}){1,4}),0+"
+    r"|(?P<blanks>[1-9]\d{0,2}(?:[\s'\u2019]\d{3}){1,4})(?:[.,]0+)?"
+    r"|(?P<exponent>\d(?:[.,]\d+)?[eE]\+?0?\d)"
 )
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _BLANK_GROUPING = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(\D|$))")
@@ -40,18 +44,25 @@ def parse_number(cell: object, decimal: DecimalMark = ".") -> float:
 def plain_size(cell: object) -> str:
     """A size that is part of a kernel's name: `4096.000000` and `4,096` are both `4096`."""
     text = str(cell)
-    if text.isdecimal() or not _SIZE.fullmatch(text):
+    if text.isdecimal() or not (match := _SIZE.fullmatch(text)):
         return text
-    grouped = _GROUPED["."].fullmatch(text)
-    number = parse_number(text, "," if "," in text and not grouped else ".")
-    return f"{number:.0f}" if number.is_integer() else text
+    if match["exponent"]:
+        number = float(text.replace(",", "."))
+        return f"{number:.0f}" if number.is_integer() else text
+    if _GROUPED["."].fullmatch(text):  # `4,000` is four thousand.
+        return text.partition(".")[0].replace(",", "")
+    return match["whole"] or re.sub(r"\D", "", match["points"] or match["blanks"])
 
 
 def last_digit(cells: Iterable[object]) -> float:
     """The step to which a column was rounded, judged by its longest decimal part; else 0."""
-    decimals = [re.split("[.,]", f"{cell}.")[1] for cell in cells]
-    longest = max(map(len, decimals), default=0)
-    return 10.0**-longest if 0 < longest <= 6 and "".join(decimals).isdecimal() else 0.0
+    text = "\n".join(map(str, cells))
+    if re.search(r"[.,](\d{7}|\d*[eE])", text):
+        return 0.0
+    for digits in range(6, 0, -1):
+        if re.search(rf"[.,]\d{{{digits}}}(?![\d.,])", text):
+            return 10.0**-digits
+    return 0.0
 
 
 def decimal_mark(cells: Iterable[object]) -> DecimalMark | str:

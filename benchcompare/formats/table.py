@@ -2,40 +2,30 @@
 
 from __future__ import annotations
 
-import csv
-import io
-import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
-from operator import itemgetter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
 from benchcompare.core.errors import InputError
 from benchcompare.core.model import Bools, Floats
-from benchcompare.formats.numbers import DecimalMark, decimal_mark, parse_number
+from benchcompare.formats.headers import column_key as column_key
+from benchcompare.formats.headers import letters, split_unit
+from benchcompare.formats.numbers import DecimalMark, decimal_mark, parse_number, plain_size
 
-HEADER_WITHIN_BYTES = 1 << 16  # titles and profiler chatter may come first
-_CHUNK_ROWS = 512
-_FLAGS = {
+HEADER_WITHIN_BYTES = 1 << 16  # Titles and a profiler's chatter may come first.
+FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), True),
     **dict.fromkeys(("false", "no", "n", "f", "0", "0.0", "", "none", "nan"), False),
 }
 
 
-def column_key(name: str) -> str:
-    """`Baseline NS` as `baseline_ns`."""
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
-
-
-def _letters(name: str) -> str:
-    """Column names match whatever their case and spacing."""
-    return column_key(name).replace("_", "")
-
-
 class Table:
     """Columns are fetched on demand; `load` fetches several in one pass over a large file."""
+
+    delimiter = ""  # Only text has one.
+    lines_above = 0
 
     def __init__(
         self,
@@ -43,20 +33,20 @@ class Table:
         header: Sequence[str],
         fetch: Callable[[list[int]], Sequence[Sequence[Any]]],
         place: Callable[[int], str] = lambda row: f"record {row + 1}",
-        delimiter: str = ",",
-        lines_above: int = 0,  # the first row, in a CSV file
     ) -> None:
         self.name = name
         self.header = [title.strip() for title in header]
-        self.delimiter = delimiter
-        self.lines_above = lines_above
-        self._keys = list(map(_letters, header))
+        self.place = place
+        self._keys = list(map(letters, header))
         self._fetch = fetch
-        self._place = place
         self._cells: dict[int, Sequence[Any]] = {}
 
+    def unit_of(self, column: str) -> str:
+        """The unit that the table states for a column, if any."""
+        return split_unit(self.header[self.index(column)])[1]
+
     def has(self, column: str) -> bool:
-        return _letters(column) in self._keys
+        return letters(column) in self._keys
 
     def load(self, *columns: str) -> None:
         """Fetch those of `columns` that exist."""
@@ -76,6 +66,12 @@ class Table:
             return list(map(str.strip, cells))
         except TypeError:
             return ["" if cell is None else str(cell).strip() for cell in cells]
+
+    def fields(self, column: str) -> list[str]:
+        """As `text`, with one spelling for each size and for true and false."""
+        texts = self.text(column)
+        spelling = {text: _respelled(text) for text in set(texts) if not text.isdecimal()}
+        return list(map(spelling.get, texts, texts))
 
     def optional(self, column: str, size: int) -> list[str]:
         """As `text`, and all blank if there is no such column."""
@@ -118,17 +114,17 @@ class Table:
         """Cells as true or false; blank is false."""
         cells = self.cells(column)
         try:
-            meaning = {cell: _FLAGS[str(cell).strip().lower()] for cell in set(cells)}
+            meaning = {cell: FLAGS[str(cell).strip().lower()] for cell in set(cells)}
         except (KeyError, TypeError):
-            row = next(i for i, c in enumerate(cells) if str(c).strip().lower() not in _FLAGS)
+            row = next(i for i, c in enumerate(cells) if str(c).strip().lower() not in FLAGS)
             raise self.error(row, f"{column} is {cells[row]!r:.60}, not true or false") from None
         return np.fromiter(map(meaning.__getitem__, cells), bool, len(cells))
 
     def error(self, row: int, cause: str) -> InputError:
-        return InputError(f"{self.name}: {self._place(row)}: {cause}")
+        return InputError(f"{self.name}: {self.place(row)}: {cause}")
 
     def index(self, column: str) -> int:
-        key = _letters(column)
+        key = letters(column)
         if self._keys.count(key) == 1:
             return self._keys.index(key)
         if self.header.count(column) == 1:
@@ -139,10 +135,10 @@ class Table:
     def _decimal_mark(self, column: str) -> DecimalMark:
         cells = self.cells(column)
         mark = decimal_mark(cells)
-        if len(mark) > 1:  # this column reads either way, so ask the others
+        if len(mark) > 1:  # This column reads either way, so ask the others.
             self.load(*self.header)
             proven = decimal_mark(chain.from_iterable(self._cells.values()))
-            if len(proven) > 1 and self.delimiter != ",":
+            if len(proven) > 1 and self.delimiter not in ("", ","):
                 raise self.error(
                     self.text(column).index(mark),
                     f"{column} is {mark!r}, which may hold a decimal mark or a thousands "
@@ -152,76 +148,41 @@ class Table:
         return "," if mark == "," else "."
 
 
+def columns_table(
+    name: str, columns: Mapping[str, Sequence[Any]], place: Callable[[int], str]
+) -> Table:
+    cells = list(columns.values())
+    return Table(name, list(columns), lambda wanted: [cells[index] for index in wanted], place)
+
+
 def records_table(name: str, records: Sequence[dict[str, Any]]) -> Table:
+    """A key that a record lacks is null there."""
     header = list(dict.fromkeys(chain.from_iterable(records)))
-    return Table(
-        name, header, lambda columns: [[r.get(header[c]) for r in records] for c in columns]
-    )
+
+    def fetch(wanted: list[int]) -> list[list[Any]]:
+        return [list(map(dict.get, records, repeat(header[index]))) for index in wanted]
+
+    return Table(name, header, fetch)
 
 
-def find_csv_table(name: str, data: bytes, columns: Sequence[str]) -> Table | None:
-    """The table under the first line that has all of `columns`, whatever its separator."""
-    wanted = set(map(_letters, columns))
-    words = [column_key(column).split("_")[0][:3] for column in columns]
-    for skip, raw in enumerate(data[:HEADER_WITHIN_BYTES].splitlines()):
-        line = raw.decode(errors="replace")
-        if not all(word in line.lower() for word in words):
-            continue
-        for delimiter in sorted(",;\t|", key=line.count, reverse=True):
-            header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            if wanted <= set(map(_letters, header)):
-                body = CsvBody(name, data, skip + 1, delimiter, header)
-                return Table(name, header, body.columns, body.place, delimiter, skip + 1)
-    return None
+def flattened(table: Table) -> Table:
+    """Each column of JSON objects, such as `params`, is replaced with a column for each key."""
+    if table.delimiter:
+        return table
+    columns = {title: table.cells(title) for title in table.header}
+    nested = [title for title, cells in columns.items() if _holds_objects(cells)]
+    for title in nested:
+        inner = records_table(table.name, [cell or {} for cell in columns.pop(title)])
+        for key in inner.header:
+            is_taken = letters(key) in map(letters, [*table.header, *columns])
+            columns[f"{title}.{key}" if is_taken else key] = inner.cells(key)
+    return columns_table(table.name, columns, table.place) if nested else table
 
 
-class CsvBody:
-    """The rows under a header, streamed so that only the wanted columns are kept."""
+def _holds_objects(cells: Sequence[Any]) -> bool:
+    first = next((cell for cell in cells if cell is not None), None)
+    return isinstance(first, dict) and set(map(type, cells)) <= {dict, type(None)}
 
-    def __init__(self, name: str, data: bytes, skip: int, delimiter: str, header: list[str]):
-        self._name, self._data, self._skip, self._delimiter = name, data, skip, delimiter
-        self._header = header
-        self._width = max(index for index, title in enumerate(header) if title.strip()) + 1
 
-    def columns(self, indexes: list[int]) -> list[list[str]]:
-        columns: list[list[str]] = [[] for _ in indexes]
-        seen: dict[str, str] = {}  # names repeat on many rows; keep one copy of each
-        rows = self._rows(self._reader())
-        while chunk := list(islice(rows, _CHUNK_ROWS)):
-            for column, index in zip(columns, indexes, strict=True):
-                cells = list(map(itemgetter(index), chunk))
-                is_number = cells[0].replace(".", "").isdigit() and len(cells[0]) > 3
-                column += cells if is_number else map(seen.setdefault, cells, cells)
-        return columns
-
-    def place(self, row: int) -> str:
-        reader = self._reader()
-        next(islice(self._rows(reader), row, None))
-        return f"line {self._skip + reader.line_num}"
-
-    def _reader(self) -> Any:
-        lines = io.TextIOWrapper(io.BytesIO(self._data), encoding="utf-8", newline="")
-        return csv.reader(
-            islice(lines, self._skip, None),
-            delimiter=self._delimiter,
-            skipinitialspace=True,
-            strict=True,
-        )
-
-    def _rows(self, reader: Any) -> Iterator[list[str]]:
-        header, width = self._header, self._width
-        try:
-            for row in reader:
-                if len(row) == width and row[0] and row != header:
-                    yield row
-                elif row == header or not "".join(row).strip():
-                    continue  # blank, or the header again where files were concatenated
-                elif len(row) >= width and not "".join(row[width:]).strip():
-                    yield row + [""] * (len(header) - len(row))
-                elif not row[0].startswith(("#", "```")):
-                    hint = "; is the file truncated?" if len(row) < width else ""
-                    raise csv.Error(f"{len(row)} fields under a header of {width}{hint}")
-        except csv.Error as error:
-            raise InputError(
-                f"{self._name}: line {self._skip + reader.line_num}: {error}"
-            ) from None
+def _respelled(text: str) -> str:
+    return text.capitalize() if text.lower() in ("true", "false") else plain_size(text)

@@ -8,11 +8,18 @@ from pathlib import Path
 
 from benchcompare.core.inputs import note_read
 from benchcompare.core.model import Context
-from benchcompare.formats.context import actions_jobs, build_events, ck_registry, wave_requests
+from benchcompare.formats.context import (
+    actions_jobs,
+    analysis_reports,
+    build_events,
+    ck_registry,
+    wave_requests,
+)
 from benchcompare.formats.document import Document
 from benchcompare.formats.registry import located_errors
 
 _READERS = {
+    "a perfxpert analysis report": analysis_reports.read,
     "a Composable Kernel registry": ck_registry.read,
     "a Wave tuning request": wave_requests.read,
     "a list of kernel build events": build_events.read,
@@ -37,7 +44,8 @@ def read_context(paths: Sequence[str | os.PathLike[str]]) -> Context:
                 raise document.error(f"--context takes {', or '.join(_READERS)}")
         note_read(document.path)
         context = found[1]
-        merged.attributes.update(context.attributes)
+        for kernel, fields in context.attributes.items():
+            merged.attributes[kernel] = merged.attributes.get(kernel, {}) | fields
         merged.predictions.update(context.predictions)
         merged.unnamed.extend(context.unnamed)
         merged.requested.extend(context.requested)

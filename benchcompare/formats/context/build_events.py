@@ -11,7 +11,7 @@ from benchcompare.formats.document import Document
 class _Job(Struct):
     backend: str | None = None
     arch: str | None = None
-    conclusion: str | None = "failure"  # the index lists failed jobs only
+    conclusion: str | None = "failure"  # The index lists failed jobs only.
     failed_step: str | None = None
     step: str | None = None
 

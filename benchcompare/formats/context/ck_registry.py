@@ -9,8 +9,8 @@ from msgspec import Struct, field
 
 from benchcompare.core.model import Context
 from benchcompare.core.names import fields_of
+from benchcompare.formats.columnar import described
 from benchcompare.formats.document import Document
-from benchcompare.formats.rows import described
 
 
 class _Algorithm(Struct):
@@ -42,7 +42,7 @@ def read(document: Document) -> Context | None:
         return None
     registry = document.convert(fields, _Registry)
     kernels = registry.kernels + (registry.cpp_registry or _Registry()).kernels
-    identifiers = Counter(kernel.identifier for kernel in kernels)  # old ones are not unique
+    identifiers = Counter(kernel.identifier for kernel in kernels)  # Old ones are not unique.
     context = Context()
     for kernel in kernels:
         attributes = fields_of(kernel.name) | _attributes(kernel)

@@ -1,30 +1,92 @@
-"""Liger-Kernel's `all_benchmark_data.csv`: a table whose columns are already known."""
+"""Liger-Kernel's `all_benchmark_data.csv`, which accumulates GPUs and versions."""
 
 from __future__ import annotations
 
-from benchcompare.core.model import Run
-from benchcompare.core.settings import ReadOptions
-from benchcompare.formats.document import Document
-from benchcompare.formats.producers.any_table import measurements
-from benchcompare.formats.rows import described, to_measurements
+import re
+from dataclasses import replace
 
+import numpy as np
+
+from benchcompare.core.model import Measurements, Run, Summary
+from benchcompare.core.phrases import counted
+from benchcompare.core.settings import ReadOptions
+from benchcompare.formats.columnar import described, in_runs, measured, numbered, on_each_device
+from benchcompare.formats.document import Document
+from benchcompare.formats.numbers import last_digit
+from benchcompare.formats.outcomes import failures_in
+from benchcompare.formats.tables.by_keys import names_of
+
+_PROVIDER, _CONFIG, _GPU = "kernel_provider", "extra_benchmark_config_str", "gpu_name"
 _KEYS = (
     "kernel_name",
-    "kernel_provider",
+    _PROVIDER,
     "kernel_operation_mode",
     "metric_name",
     "x_name",
     "x_value",
-    "extra_benchmark_config_str",
-    "gpu_name",
+    _CONFIG,
 )
+_MEDIAN = "y_value_50"
+_SETTING = re.compile(r'"(\w+)": "?([^",}]+)')
 
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
-    if not (table := document.table(*_KEYS, "y_value_50", "metric_unit")):
+    if not (table := document.table(*_KEYS, _GPU, _MEDIAN, "metric_unit")):
         return None
-    rows = measurements(table, ReadOptions(keys=_KEYS, values=("y_value_50",), unit="metric_unit"))
-    # The file accumulates versions, so a repeated row replaces the earlier one.
-    latest = {row.kernel: row for row in rows}
-    versions = sorted(set(table.optional("liger_version", 0)))
-    return [Run(to_measurements(latest.values()), described(liger=", ".join(versions)))]
+    table.load(*_KEYS, _GPU, _MEDIAN, "metric_unit", "liger_version")
+    keys = {key: table.fields(key) for key in _KEYS}
+    names, gpus = names_of(keys), table.text(_GPU)
+    if not all(names):
+        raise table.error(names.index(""), "the key columns are blank")
+    attributes = {
+        **_settings(keys),
+        **keys,
+        _GPU: gpus,
+        "device": gpus,
+        "backend": keys[_PROVIDER],
+        "input": names_of({key: cells for key, cells in keys.items() if key != _PROVIDER}),
+    }
+    blocks = measured(
+        names,
+        Summary(table.numbers(_MEDIAN)),
+        table.names("metric_unit"),
+        failures=failures_in(table),
+        resolution=last_digit(table.cells(_MEDIAN)),
+        attributes=attributes,
+    )
+    versions = ", ".join(sorted(set(table.optional("liger_version", 0))))
+    runs = in_runs(map(_latest, blocks), environment=described(liger=versions))
+    if replaced := len(names) - sum(len(b.kernels) for run in runs for b in run.measurements):
+        document.leave_out(counted(replaced, "row"), "a later row measures the same again")
+    return runs
+
+
+def from_version_1(run: Run) -> list[Run]:
+    """A name then ended in its GPU's."""
+    blocks = []
+    for block in run.measurements:
+        gpus = block.attributes.get(_GPU, [""] * len(block.kernels))
+        names = map(str.removesuffix, block.kernels, (f" {gpu}" for gpu in gpus))
+        attributes = {**block.attributes, "device": gpus}
+        blocks.append(replace(block, kernels=list(names), attributes=attributes))
+    return on_each_device(run, blocks)
+
+
+def _settings(keys: dict[str, list[str]]) -> dict[str, list[str]]:
+    """A column for each field of the configuration, and for each size that is swept."""
+    configs, config_of = numbered(keys[_CONFIG])
+    parsed = [dict(_SETTING.findall(config)) for config in configs]
+    columns = {
+        name: np.array([fields.get(name, "") for fields in parsed], object)[config_of]
+        for name in dict.fromkeys(name for fields in parsed for name in fields)
+    }
+    swept, sizes = np.array(keys["x_name"], object), np.array(keys["x_value"], object)
+    for name in filter(None, dict.fromkeys(keys["x_name"])):
+        columns[name] = np.where(swept == name, sizes, columns.get(name, ""))
+    return {name: column.tolist() for name, column in columns.items()}
+
+
+def _latest(block: Measurements) -> Measurements:
+    keys = zip(block.kernels, block.attributes.get("device", block.kernels), strict=True)
+    rows = {key: row for row, key in enumerate(keys)}
+    return block if len(rows) == len(block.kernels) else block.at(np.array(list(rows.values())))

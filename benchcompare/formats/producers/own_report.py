@@ -9,7 +9,7 @@ from benchcompare.formats.document import Document
 
 def read(document: Document, options: ReadOptions) -> None:
     if document.is_json:
-        keys = document.keys
+        keys = document.keys if b'"schema_version"' in document.data else ()
         ours = "schema_version" in keys and ("gate" in keys or "by_runs" in keys)
     else:
         ours = bool(document.table("kernel", "verdict", "ratio"))

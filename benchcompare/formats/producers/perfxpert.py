@@ -4,34 +4,40 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from operator import attrgetter
-from typing import Any
+from typing import Any, Generic, TypeVar
 
+import msgspec
 from msgspec import Struct
 
 from benchcompare.core.errors import NoTimingsError
 from benchcompare.core.model import Run
 from benchcompare.core.settings import ReadOptions
-from benchcompare.formats.columns import table_runs
+from benchcompare.formats.columnar import described
 from benchcompare.formats.document import Document
-from benchcompare.formats.table import Table
+from benchcompare.formats.table import FLAGS, Table, columns_table, records_table
+from benchcompare.formats.tables.by_kernel import FLAG, kernel_runs
 
-_ABSENT = ()  # JSON has no tuples, so this differs from a null, which is a failure
-
-
-class _Row(Struct, gc=False):
-    kernel: Any
-    baseline_ns: Any
-    optimized_ns: Any = _ABSENT
-    perfxpert_recommended: Any = None
-    error: Any = None
+OPTIONS = ("keys",)
+Row = TypeVar("Row")
 
 
-class _Suite(Struct):
+class _PairedRow(Struct, gc=False, forbid_unknown_fields=True):
+    """What the paired driver writes. It decodes twice as fast as a dictionary does."""
+
+    kernel: str
+    baseline_ns: float
+    optimized_ns: float
+    perfxpert_recommended: bool
+
+
+class _Suite(Struct, Generic[Row]):
     suite: str | None = None
-    results: list[_Row] | None = None
-    per_kernel: list[_Row] | None = None
-    suites: dict[str, _Suite] | None = None
+    results: list[Row] | None = None
+    per_kernel: list[Row] | None = None
+    suites: dict[str, _Suite[Row]] | None = None
     version: Any = None
     generated_at: Any = None
     device: Any = None
@@ -39,67 +45,90 @@ class _Suite(Struct):
 
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
+    if not document.is_json:
+        return None
     data = document.data
-    if not document.is_json or (b'"results"' not in data and b'"per_kernel"' not in data):
+    if b'"results"' not in data and b'"per_kernel"' not in data:
         return None
     if b'"baseline_ns"' not in data:
-        suites = document.fields.get("suites")
-        parts = suites.values() if isinstance(suites, dict) else [document.fields]
-        empty = all(
-            isinstance(s, dict) and s.get("results", s.get("per_kernel")) == [] for s in parts
-        )
-        return [] if empty else None
+        return [] if len(data) == len(document.start) and _is_empty(document.fields) else None
     if b'"wall_delta_pct"' in data[:2000] + data[-2000:] and "wall_delta_pct" in document.fields:
         raise NoTimingsError(
             f"{document.name}: a perfxpert diff, which lists only the kernels that moved most; "
             "compare the two rocpd databases that it was made from"
         )
-    content: Any = document.decode(_Suite | list[_Suite])  # type: ignore[arg-type]
-    runs: list[Run] = []
-    seen: Counter[str] = Counter()  # in JSON Lines, a suite's second line is its second run
-    for top in content if isinstance(content, list) else [content]:
+    runs: dict[tuple[int, str, str, str], Run] = {}
+    seen: Counter[tuple[str, str]] = Counter()  # In JSON Lines, a suite's second line is a run.
+    for top in _decoded(document):
         for name, suite in (top.suites or {top.suite or "": top}).items():
-            rows = suite.per_kernel if suite.results is None else suite.results
-            if rows is None:
-                raise document.error("no 'results' list", f"suite {name!r}")
-            if seen[name] == len(runs):
-                runs.append(_empty_run(top, suite, str(len(runs)) if runs else ""))
-            for run in table_runs(_table(document, name, rows), name) or ():
-                runs[seen[name]].measurements.extend(run.measurements)
-            seen[name] += 1
-    return runs
+            parts = _suite_runs(document, options, name, suite, top)
+            for part in parts:
+                key = (seen[name, part.device], part.device, part.commit, part.label)
+                if (run := runs.setdefault(key, part)) is not part:
+                    run.measurements.extend(part.measurements)
+            seen.update({(name, part.device) for part in parts})
+    return _labelled(runs)
 
 
-def _empty_run(top: _Suite, suite: _Suite, label: str) -> Run:
+def _is_empty(fields: dict[str, Any]) -> bool:
+    suites = fields.get("suites")
+    parts = suites.values() if isinstance(suites, dict) else [fields]
+    return all(isinstance(s, dict) and s.get("results", s.get("per_kernel")) == [] for s in parts)
+
+
+def _decoded(document: Document) -> list[_Suite[Any]]:
+    with suppress(msgspec.DecodeError):
+        return [msgspec.json.decode(document.data, type=_Suite[_PairedRow])]
+    shape: Any = _Suite[dict[str, Any]] | list[_Suite[dict[str, Any]]]
+    content = document.decode(shape)
+    return content if isinstance(content, list) else [content]
+
+
+def _suite_runs(
+    document: Document, options: ReadOptions, name: str, suite: _Suite[Any], top: _Suite[Any]
+) -> list[Run]:
+    rows = suite.per_kernel if suite.results is None else suite.results
+    if rows is None:
+        raise document.error("no 'results' list", f"suite {name!r}")
+    table = _table(document, name, rows) if rows else None
+    runs = table and kernel_runs(document, table, options, "perfxpert", name)
     device = suite.device or suite.gpu or top.device or top.gpu
-    environment = {"device": device, "suite version": suite.version}
-    return Run(
-        [],
-        {key: str(value) for key, value in environment.items() if value},
-        label=label,
-        time=str(top.generated_at or ""),
-    )
+    environment = described(device=device, suite_version=suite.version)
+    return [
+        replace(run, environment=environment | run.environment, time=str(top.generated_at or ""))
+        for run in runs or ()
+    ]
 
 
-def _table(document: Document, suite: str, rows: list[_Row]) -> Table:
-    columns: dict[str, Sequence[Any]] = {
-        name: list(map(attrgetter(name), rows)) for name in _Row.__struct_fields__
-    }
-    if (absent := columns["optimized_ns"].count(_ABSENT)) == len(rows):
-        del columns["optimized_ns"]
-    elif absent:
+def _table(document: Document, suite: str, rows: list[Any]) -> Table:
+    def place(row: int) -> str:
+        return f"{suite} results[{row}]".lstrip()
+
+    if isinstance(rows[0], _PairedRow):
+        fields = _PairedRow.__struct_fields__
+        return columns_table(
+            document.name, {f: list(map(attrgetter(f), rows)) for f in fields}, place
+        )
+    records = records_table(document.name, rows)
+    columns: dict[str, Sequence[Any]] = {title: records.cells(title) for title in records.header}
+    for title in ("kernel", "baseline_ns"):
+        columns.setdefault(title, [None] * len(rows))
+    if "optimized_ns" in columns or FLAG in columns:
         columns["optimized_ns"] = list(map(_delivered, rows))
-    cells = list(columns.values())
-    return Table(
-        document.name,
-        list(columns),
-        lambda wanted: [cells[index] for index in wanted],
-        lambda row: f"{suite} result {row + 1}".lstrip(),
-    )
+    return columns_table(document.name, columns, place)
 
 
-def _delivered(row: _Row) -> Any:
-    if row.optimized_ns is not _ABSENT:
-        return row.optimized_ns
-    applied = str(row.perfxpert_recommended).lower() in ("true", "yes", "1")
-    return None if applied else row.baseline_ns
+def _delivered(row: dict[str, Any]) -> Any:
+    """A null is a failure. No field at all is one only where a recommendation was applied."""
+    if "optimized_ns" in row:
+        return row["optimized_ns"]
+    return None if FLAGS.get(str(row.get(FLAG)).lower()) else row.get("baseline_ns")
+
+
+def _labelled(runs: dict[tuple[int, str, str, str], Run]) -> list[Run]:
+    several_machines = len({run.device for run in runs.values()}) > 1
+    labelled = []
+    for (line, device, _, label), run in runs.items():
+        parts = (str(line or ""), label, device if several_machines and device not in label else "")
+        labelled.append(replace(run, label=" ".join(filter(None, parts))))
+    return labelled

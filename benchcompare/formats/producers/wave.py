@@ -3,39 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 
-from benchcompare.core.model import Run
+from benchcompare.core.model import Run, Summary
 from benchcompare.core.settings import ReadOptions
+from benchcompare.formats.columnar import in_runs, joined, measured, on_each_device, tells_apart
 from benchcompare.formats.document import Document
-from benchcompare.formats.numbers import plain_size
-from benchcompare.formats.rows import Measurement, Reading, described, reading, to_measurements
-from benchcompare.formats.table import Table
+from benchcompare.formats.headers import column_key, letters
+from benchcompare.formats.outcomes import failures_in, is_outcome
+from benchcompare.formats.table import Table, records_table
 
 _TIME = "mean_microseconds"
+_LABELS = ("kernel_type", "backend", "tag")
 _NOT_SHAPE = frozenset(
-    ("index", "tag", "name", "machine", "kernel_type", "backend", "ok", "vmfb_hash", "dims")
-) | {_TIME, "arithmetic_intensity", "tflops", "tuning_config", "error_msg", "timestamp"}
-_ROWS_THAT_SHOW_ROUNDING = 20  # IREE's runner reports whole microseconds
+    map(letters, (_TIME, *_LABELS, "", "index", "name", "machine", "vmfb_hash", "dims"))
+) | {"arithmeticintensity", "tflops", "tuningconfig", "timestamp"}
+_ROWS_THAT_SHOW_ROUNDING = 20  # IREE's runner reports whole microseconds.
 # Backends spell the same things differently.
 _SHAPE_KEYS = {"ta": "a", "tb": "b"}
-_FLOAT_TYPE = re.compile(r"^fp?(8|16|32|64)(e4m3fnuz)?$")
-
-
-class _Result(Struct):
-    mean_microseconds: float | None
-    name: str = ""
-    ok: bool = True
-    machine: str | None = None
-    kernel_type: str | None = None
-    backend: str | None = None
-    tag: str | None = None
-    shape: dict[str, Any] | list[Any] | None = None
-    dims: list[str] | None = None
-    problem: dict[str, Any] | None = None
+_FLOAT_TYPE = re.compile(r"^fp?(8|16|32|64)(e4m3fnuz)?$", re.IGNORECASE)
 
 
 class _Tuning(Struct):
@@ -43,88 +35,131 @@ class _Tuning(Struct):
     speedup: float | None = None
 
 
+class _ListedTuning(Struct, rename="camel"):
+    kernel_name: str
+    result: _Tuning
+
+
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
-    speedups: list[float | None] = []
     if not document.is_json:
         if not (table := document.table(_TIME)):
             return None
-        results = _csv_results(table)
-    elif not re.search(rb'"mean(_m|M)icroseconds"', document.data):
+        table.load(*table.header)
+        titles = [t for t in table.header if letters(t) not in _NOT_SHAPE and not is_outcome(t)]
+        return _runs(table, {title: table.fields(title) for title in titles})
+    if not re.search(rb'"mean(_m|M)icroseconds"', document.start):
         return None
-    elif {_TIME, "meanMicroseconds"} & {key for record in document.records[:1] for key in record}:
-        results = document.convert(list(map(_snake_case, document.records)), list[_Result])
+    if document.table(_TIME):
+        return _from_records(document, document.records)
+    if isinstance(document.json, list):
+        entries = document.convert(document.json, list[_ListedTuning])
+        tuned = [(entry.kernel_name, entry.result) for entry in entries]
     else:
-        tuned = document.convert(document.json, dict[str, _Tuning])
-        records = [{"name": name, **_snake_case(one.benchmark)} for name, one in tuned.items()]
-        results = document.convert(records, list[_Result])
-        speedups = [one.speedup for one in tuned.values()]
-    return [_run(results, speedups or [None] * len(results))]
+        tuned = list(document.convert(document.json, dict[str, _Tuning]).items())
+    records = [{"name": name, **one.benchmark} for name, one in tuned]
+    return _from_records(document, records, [one.speedup for _, one in tuned])
 
 
-def _csv_results(table: Table) -> list[_Result]:
-    records = table.records()
-    flags = table.flags("ok").tolist() if table.has("ok") else [True] * len(records)
+def from_version_1(run: Run) -> list[Run]:
+    """A file's machines and backends were then its suites."""
+    blocks = []
+    for block in run.measurements:
+        attributes = dict(block.attributes)
+        if "machine" in attributes:
+            attributes["device"] = attributes.pop("machine")
+        parameters = ("backend",) if "backend" in attributes else ()
+        blocks.append(replace(block, suite="", attributes=attributes, parameters=parameters))
+    return on_each_device(run, blocks)
+
+
+def _from_records(
+    document: Document, records: list[dict[str, Any]], speedups: Sequence[float | None] = ()
+) -> list[Run]:
+    table = records_table(document.name, records)
+    shapes = records_table(document.name, [_shape(table, *pair) for pair in enumerate(records)])
+    return _runs(table, {title: shapes.fields(title) for title in shapes.header}, speedups)
+
+
+def _shape(table: Table, row: int, record: dict[str, Any]) -> dict[str, Any]:
+    shape = record.get("shape") or record.get("problem") or {}
+    if isinstance(shape, dict):
+        return shape
+    dims = record.get("dims") or []
+    if not isinstance(shape, list) or not isinstance(dims, list):
+        raise table.error(row, "shape is neither an object nor a list of sizes")
+    return dict(zip(map(str, dims or range(len(shape))), shape, strict=False))
+
+
+def _runs(
+    table: Table, shape: dict[str, list[str]], speedups: Sequence[float | None] = ()
+) -> list[Run]:
+    times = table.numbers(_TIME)
+    size = len(times)
+    shape = {title: _with_plain_types(cells) for title, cells in shape.items()}
+    stated = table.optional("name", size)
+    problems = _problems(shape, stated)
+    labels = {name: table.optional(name, size) for name in _LABELS}
+    labels |= {"device": table.optional("machine", size), "configuration": _tunings(table, size)}
+    names = _names(stated, problems)
+    parameters = ["backend"]
+    for name, column in (
+        ("name", stated),
+        *((n, labels[n]) for n in ("kernel_type", "configuration")),
+    ):
+        if tells_apart(column, [problems, labels["device"], *map(labels.__getitem__, parameters)]):
+            labels[name] = column
+            parameters.append(name)
+    # A speedup of 0 says that tuning found nothing, and is not a measurement.
+    gains = np.array(speedups or [None] * size, float)
+    with np.errstate(all="ignore"):
+        untuned = np.where(gains > 0, times * gains, np.nan)
+        is_rounded = size >= _ROWS_THAT_SHOW_ROUNDING and not (times % 1 > 0).any()
+    blocks = measured(
+        names,
+        Summary(times),
+        "us",
+        failures=failures_in(table),
+        baseline=Summary(untuned),
+        resolution=1.0 if is_rounded else None,
+        attributes={**shape, **labels, **({"input": problems} if any(labels["backend"]) else {})},
+        parameters=parameters,
+        identities=problems,
+    )
+    backends = set(labels["backend"]) - {""}
+    return in_runs(blocks, environment={"backend": backends.pop()} if len(backends) == 1 else {})
+
+
+def _with_plain_types(cells: list[str]) -> list[str]:
+    respelled = {c: _FLOAT_TYPE.sub(r"f\1", c) for c in set(cells) if not c.isdigit()}
+    return list(map(respelled.get, cells, cells)) if respelled else cells
+
+
+def _problems(shape: dict[str, list[str]], names: list[str]) -> list[str]:
+    """Each row's shape as `m=64 n=64 k=32 dtype=f16`, in one order whatever the file's."""
+    parts = []
+    for title, cells in shape.items():
+        key = _SHAPE_KEYS.get(title.lower(), column_key(title))
+        distinct = set(cells) - {""}
+        for is_text in {not cell.isdigit() for cell in distinct}:
+            spelling = {c: f"{key}={c.lower()}" for c in distinct if c.isdigit() != is_text}
+            parts.append(((is_text, key[:1] == "k", key), [spelling.get(c, "") for c in cells]))
+    problems = joined([column for _, column in sorted(parts)]) if parts else [""] * len(names)
+    return [problem or name or "unnamed" for problem, name in zip(problems, names, strict=True)]
+
+
+def _names(stated: list[str], problems: list[str]) -> list[str]:
+    """A name may be just the library's, the same on every row. Then the shape is the name."""
+    shapes = Counter(name for name, _ in set(zip(stated, problems, strict=True)))
+    pairs = zip(stated, problems, strict=True)
+    return [name if name and shapes[name] == 1 else problem for name, problem in pairs]
+
+
+def _tunings(table: Table, size: int) -> list[str]:
+    if not table.has("tuning_config"):
+        return [""] * size
     return [
-        _Result(
-            time,
-            row.get("name", ""),
-            ok,
-            row.get("machine"),
-            row.get("kernel_type"),
-            row.get("backend"),
-            row.get("tag"),
-            {key: value for key, value in row.items() if key not in _NOT_SHAPE and value},
-        )
-        for row, time, ok in zip(records, table.numbers(_TIME).tolist(), flags, strict=True)
+        ", ".join(f"{key}={cell[key]}" for key in sorted(cell))
+        if isinstance(cell, dict)
+        else str(cell or "")
+        for cell in table.cells("tuning_config")
     ]
-
-
-def _run(results: list[_Result], speedups: list[float | None]) -> Run:
-    shapes = list(map(_shape, results))
-    shapes_named: dict[str, set[str]] = defaultdict(set)
-    for result, shape in zip(results, shapes, strict=True):
-        shapes_named[result.name].add(shape)
-    machines, backends = {r.machine for r in results}, {r.backend for r in results}
-    times = [result.mean_microseconds or 0 for result in results]
-    rounded = len(times) >= _ROWS_THAT_SHOW_ROUNDING and all(time % 1 == 0 for time in times)
-    rows = []
-    for result, shape, speedup in zip(results, shapes, speedups, strict=True):
-        time = reading(result.mean_microseconds)
-        # A name may be just the library's, the same on every row: then the shape is the name.
-        named = result.name and len(shapes_named[result.name]) == 1
-        suite = [result.machine] * (len(machines) > 1) + [result.backend] * (len(backends) > 1)
-        rows.append(
-            Measurement(
-                result.name if named else shape,
-                time,
-                "us",
-                " ".join(filter(None, suite)),
-                None if result.ok else "the benchmark reported ok = false",
-                # A speedup of 0 says that tuning found nothing; it is not a measurement.
-                Reading(time.value * speedup) if speedup and speedup > 0 else None,
-                resolution=1.0 if rounded else 0.0,
-                attributes=described(machine=result.machine, backend=result.backend, tag=result.tag)
-                | ({"kernel_type": result.kernel_type} if result.kernel_type else {}),
-                identity=shape,
-            )
-        )
-    device, backend = (one.pop() if len(one) == 1 else None for one in (machines, backends))
-    return Run(to_measurements(rows), described(device=device, backend=backend))
-
-
-def _shape(result: _Result) -> str:
-    shape = result.shape or result.problem or {}
-    if isinstance(shape, list):
-        shape = dict(zip(result.dims or map(str, range(len(shape))), shape, strict=False))
-    fields = {
-        _SHAPE_KEYS.get(key.lower(), key.lower()): _FLOAT_TYPE.sub(
-            r"f\1", plain_size(value).lower()
-        )
-        for key, value in shape.items()
-    }
-    order = sorted(fields, key=lambda key: (not fields[key].isdigit(), key[:1] == "k", key))
-    return " ".join(f"{key}={fields[key]}" for key in order) or result.name or "unnamed"
-
-
-def _snake_case(record: dict[str, Any]) -> dict[str, Any]:
-    return {re.sub("(?<=[a-z])(?=[A-Z])", "_", key).lower(): value for key, value in record.items()}

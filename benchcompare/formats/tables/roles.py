@@ -1,0 +1,125 @@
+"""What a column is for. Its title decides, or else the kind of its cells, so that a rerun of one
+row is read as the whole file was."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+
+from benchcompare.core.units import parse_unit
+from benchcompare.formats.headers import split_unit, words_of
+from benchcompare.formats.outcomes import is_outcome
+from benchcompare.formats.table import Table
+
+
+class Role(Enum):
+    """Each value is how a note describes it."""
+
+    PARAMETER = "a parameter"
+    LABEL = "a label"  # It is a parameter only in a file where it tells rows apart.
+    REPEAT = "the index of a repeat"
+    MEASUREMENT = "another measurement"
+    STATUS = "a status"
+    MACHINE = "the machine"
+    RUN = "the run"
+    COMMIT = "the commit"
+    BOOKKEEPING = "a time stamp or a row's number"
+    UNCLEAR = "not used"  # The user is asked, if it alone tells rows apart.
+
+
+def _pattern(whole: str = "", words: str = "") -> re.Pattern[str]:
+    """Matches the titles in `whole`, and those with one of `words`. `_` stands between words."""
+    titles = [*whole.split(), *([rf"(.*_)?({'|'.join(words.split())})(_.*)?"] if words else [])]
+    return re.compile("|".join(titles))
+
+
+_PROBLEM_WORDS = "size shape dims? len length batch dtype precision heads? rows cols elements"
+# The first match decides.
+_BY_TITLE = (
+    (Role.RUN, _pattern("run(_(id|index|idx|number|no|name))?")),
+    (Role.COMMIT, _pattern("(git_)?(commit|sha|revision)(_(id|sha|hash))?")),
+    (
+        Role.MACHINE,
+        _pattern("(gpu|device|machine|accelerator)(_(name|model|type))? hardware (gfx_|gpu_)?arch"),
+    ),
+    (
+        Role.REPEAT,
+        _pattern(
+            "(rep|repeat|repetition|replicate|trial|iter|iteration|sample|round|attempt|epoch|try)"
+            "(_(id|index|idx|number|num|no))? (random_|rng_)?seed"
+        ),
+    ),
+    (
+        Role.BOOKKEEPING,
+        _pattern(
+            r"index idx row # no pid ts when unnamed:_\d+ .*_at (start|begin|end|stop)(_time)?",
+            "timestamp date datetime uuid",
+        ),
+    ),
+    (
+        Role.LABEL,
+        _pattern(
+            "grid workgroup registers regs [vs]gprs? lds scratch spills rocm cuda driver os user "
+            "build (gpu|device)_(id|index|idx)",
+            "category version tag label branch host hostname node runner compiler job",
+        ),
+    ),
+    (
+        Role.UNCLEAR,
+        _pattern(
+            "id count calls (n_|num_)?(runs|reps|repeats|rounds|trials|samples|iters|iterations)",
+            "path file hash checksum notes? comments? description log warnings? stderr stdout",
+        ),
+    ),
+    (Role.PARAMETER, _pattern("[a-z]{1,2}\\d? bytes", f"{_PROBLEM_WORDS} timeout delay sleep")),
+    (
+        Role.MEASUREMENT,
+        _pattern(
+            "value baseline optimized",
+            r"time duration latency elapsed runtime mean median avg average min max p\d+ q[13] iqr "
+            "std stdev stddev variance cv noise speedup slowdown ratio throughput bandwidth bw "
+            "flops? intensity occupancy utili[sz]ation util efficiency cycles instructions allocs "
+            "misses memory mem peak rss power watts energy joules temp temperature clock mhz "
+            "accuracy loss score error err diff delta pct percent",
+        ),
+    ),
+    (Role.PARAMETER, _pattern("", "alpha beta dropout scale sparsity density eps level")),
+)
+_PROBLEM = _pattern("", _PROBLEM_WORDS)
+_LIMIT = _pattern("", "timeout delay sleep limit budget")
+_DEVICE_INDEX = re.compile(r"((cuda|hip|gpu|xpu)[: ]?)?\d*", re.IGNORECASE)
+_TIME_STAMP = re.compile(r"\d{4}-\d\d-\d\d|\d+[./]\d+[./]\d{4}|\d\d?:\d\d:\d\d")
+# A fraction is more often measured than chosen, and a hash is new in every run.
+_FRACTION_OR_HASH = re.compile(
+    r"[+-]?(\d*[.,]\d+(e[+-]?\d+)?|\d+e-\d+) ?[%x]?|\[.*\d\.\d.*|(?=.*[a-f])[0-9a-f-]{12,}",
+    re.IGNORECASE,
+)
+
+
+def role_of(table: Table, title: str, by_title_only: bool = False) -> Role:
+    if not title:
+        return Role.BOOKKEEPING  # pandas writes its index so.
+    if is_outcome(title):
+        return Role.STATUS
+    name = "_".join(words_of(split_unit(title)[0]))
+    role = next((role for role, pattern in _BY_TITLE if pattern.fullmatch(name)), None)
+    if (unit := table.unit_of(title)) and role is not Role.BOOKKEEPING:
+        return Role.PARAMETER if _is_setting(name, unit) else Role.MEASUREMENT
+    if role is Role.MACHINE and all(map(_DEVICE_INDEX.fullmatch, set(table.text(title)))):
+        return Role.LABEL  # A job may be given any of a machine's GPUs.
+    return role or (Role.UNCLEAR if by_title_only else _by_cells(set(table.fields(title)) - {""}))
+
+
+def _is_setting(name: str, unit: str) -> bool:
+    """`size_mb` and `timeout_ms` were chosen, but `batch_ms` was measured."""
+    is_memory = parse_unit(unit)[0].family == "bytes"
+    return bool(_LIMIT.fullmatch(name) or (is_memory and (not name or _PROBLEM.fullmatch(name))))
+
+
+def _by_cells(cells: set[str]) -> Role:
+    if cells and all(map(_TIME_STAMP.match, cells)):
+        return Role.BOOKKEEPING
+    counts_from_zero = len(cells) > 2 and cells == set(map(str, range(len(cells))))
+    if counts_from_zero or any(map(_FRACTION_OR_HASH.fullmatch, cells)):
+        return Role.UNCLEAR
+    return Role.PARAMETER
