@@ -54,8 +54,7 @@ def segment(costs: Floats, threshold: Floats, aside: Bools | None = None) -> Seg
             aside=costs[others, column],
             aside_at=runs.searchsorted(others),
         )
-        edges = series.edges()
-        levels = np.concatenate([_levels(series, *stretch) for stretch in pairwise(edges)])
+        edges, levels = _stretches(series)
         latest = runs.searchsorted(np.arange(len(costs)), "right") - 1
         found.levels[:, column] = levels[np.maximum(latest, 0)]
         if len(edges) > 2:
@@ -76,6 +75,22 @@ def _may_move(costs: Floats, threshold: Floats) -> Bools:
     of_three = np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third))
     span = np.fmax.reduce(of_three) - np.fmin.reduce(of_three)
     return (span > threshold) & (present.sum(axis=0) >= 2 * MIN_RUNS)
+
+
+def _stretches(series: CutFinder) -> tuple[list[int], Floats]:
+    """The edges, and the level at each run. Stretches that are pieces of one ramp are joined."""
+    edges = [0]
+    levels = np.empty(len(series.costs))
+    for cut, stop in pairwise(series.edges()):
+        levels[cut:stop] = _levels(series, cut, stop)
+        if cut:
+            start = edges[-2]
+            calm = series.calm[start:stop]
+            if _fits_better(calm, line := _line(calm), levels[start:stop]):
+                levels[start:stop] = line
+                edges.pop()
+        edges.append(stop)
+    return edges, levels
 
 
 def _levels(series: CutFinder, start: int, stop: int) -> Floats:

@@ -14,6 +14,7 @@ from benchcompare.analysis.trends.timeline import Timeline
 from benchcompare.core.model import Floats
 from benchcompare.harnesses.filters import anchored_regex
 from benchcompare.reports.trends import Creep, Span, Standing
+from benchcompare.stats.cuts import MIN_RUNS
 from benchcompare.stats.levels import middle
 
 # A dip is brief if it is under this share of the history, within these bounds in runs.
@@ -79,12 +80,15 @@ class _Slowdown:
         return int(newest_first[self.levels[newest_first].argmin()])
 
     def stands(self) -> bool:
+        """Is the level past the threshold, and do the latest runs themselves bear that out?"""
         if self.now - self.best <= self.threshold:
             return False
         if self.latest:
             return True
         start = self.timeline.cuts.get(self.column, [0])[-1]
         recent = self.timeline.costs[self.runs[self.runs >= start][-_CHECKED_RUNS:], self.column]
+        if recent[-MIN_RUNS:].max() < (self.best + self.now) / 2:
+            return False
         return middle(recent) - self.best > self.threshold / 2
 
     def row(self) -> Standing:
@@ -109,6 +113,9 @@ class _Slowdown:
         )
 
     def creep(self) -> list[Creep]:
+        """The largest gradual loss, unless the kernel is still faster than it began."""
+        if self.now < self.levels[0]:
+            return []
         return [
             Creep(
                 **self.timeline.subject(self.column),

@@ -62,7 +62,7 @@ def _machine_event(result: Trends, event: MachineEvent) -> str:
     return (
         f"In {counted(len(event.runs), 'run')}{where}, up to {counted(event.kernels, 'kernel')} "
         f"moved together ({' to '.join(extremes)}) and came back: {runs}. That is probably the "
-        "machine, so it counts toward no kernel's level."
+        "machine, or a change that was reverted, so it is set aside."
     )
 
 

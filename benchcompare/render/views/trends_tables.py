@@ -114,7 +114,7 @@ def _change(row: Standing) -> str:
 
 
 def _explanation_and_command(row: Standing) -> str:
-    both = ". ".join(filter(None, (explanation(row), row.bisect)))
+    both = " · ".join(filter(None, (explanation(row), row.bisect)))
     return both if len(both) <= _REMARK_LENGTH else explanation(row)
 
 

@@ -61,5 +61,5 @@ def explanation(row: Standing) -> str:
     if row.cause == "creep":
         parts.append(f"crept {phrases.change(row.part)} over that range")
     elif abs(row.part - 1) < 0.8 * abs(row.ratio - 1):
-        parts.append(f"{phrases.change(row.part)} came there, and the rest at other times")
+        parts.append(f"{phrases.change(row.part)} of that came in this range")
     return "; ".join(parts + ["muted"] * row.muted)
