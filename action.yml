@@ -2,17 +2,26 @@ name: benchcompare
 description: Compare GPU kernel benchmarks, comment on the pull request, and fail on regressions.
 
 inputs:
+  command:
+    description: Your usual benchmark command, which is run on this checkout and on base.
+    default: ""
+  against:
+    description: The branch or commit that command is measured against. It needs fetch-depth 0.
+    default: ${{ github.event.merge_group.base_sha || format('origin/{0}', github.base_ref || github.event.repository.default_branch) }}
   head:
-    description: Head's results, as a file, folder or glob. Give this or head-command.
+    description: Instead of a command, head's results. Each line is a file, folder or glob.
     default: ""
   base:
-    description: Base's results. Without a base, head's recommendations are audited.
+    description: Base's results, in the same way. Without a base, head's recommendations are audited.
+    default: ""
+  combine:
+    description: Instead of a command, a folder with the results of a matrix's legs.
     default: ""
   head-command:
-    description: A command that benchmarks head, for `benchcompare measure`.
+    description: Instead of one command for both sides, a shell line that benchmarks head.
     default: ""
   base-command:
-    description: A command that benchmarks base.
+    description: A shell line that benchmarks base.
     default: ""
   args:
     description: More options, quoted as in a shell, such as --threshold 3% --fail-on backfired.
@@ -37,6 +46,9 @@ outputs:
   passed:
     description: true or false.
     value: ${{ steps.compare.outputs.passed }}
+  status:
+    description: pass, undecided or fail.
+    value: ${{ steps.compare.outputs.status }}
   headline:
     description: The one-line answer.
     value: ${{ steps.compare.outputs.headline }}
@@ -65,29 +77,17 @@ runs:
       id: compare
       shell: bash
       env:
+        COMMAND: ${{ inputs.command }}
+        AGAINST: ${{ inputs.against }}
         BASE: ${{ inputs.base }}
         HEAD: ${{ inputs.head }}
+        COMBINE: ${{ inputs.combine }}
         BASE_COMMAND: ${{ inputs.base-command }}
         HEAD_COMMAND: ${{ inputs.head-command }}
         ARGS: ${{ inputs.args }}
         REPORT_DIR: ${{ inputs.report-dir }}
-      run: |
-        bin="$RUNNER_TEMP/benchcompare-venv/bin"
-        if [ -n "$HEAD_COMMAND$BASE_COMMAND" ]; then
-          if [ -n "$HEAD$BASE" ]; then
-            echo "Give results (base, head) or commands, not both." >&2
-            exit 2
-          fi
-          words=(measure ${BASE_COMMAND:+--base "$BASE_COMMAND"} ${HEAD_COMMAND:+--head "$HEAD_COMMAND"})
-        else
-          words=(${BASE:+--base "$BASE"} ${HEAD:+--head "$HEAD"})
-        fi
-        words+=(-o "$REPORT_DIR/result.json" -o "$REPORT_DIR/report.html")
-        # ARGS is split like a command line, but nothing in it is expanded or run.
-        split='import os, shlex, sys; os.execv(sys.argv[1], sys.argv[1:] + shlex.split(os.environ["ARGS"]))'
-        status=0
-        "$bin/python" -I -c "$split" "$bin/benchcompare" "${words[@]}" || status=$?
-        if [ "$status" -gt 1 ]; then exit "$status"; fi
+      # Status 1 is the gate's, which the last step gives once the comment is posted.
+      run: '"$RUNNER_TEMP/benchcompare-venv/bin/python" -P -m benchcompare.cli.action || test $? = 1'
 
     - name: Comment
       # A fork's or Dependabot's token cannot comment; see the workflow_run recipe.
@@ -104,7 +104,8 @@ runs:
       run: |
         words=(--id "$COMMENT_ID" --report-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID")
         if [ "$WHEN" = notable ]; then words+=(--only-if-notable); fi
-        "$RUNNER_TEMP/benchcompare-venv/bin/benchcompare" comment "$REPORT_DIR/result.json" "${words[@]}"
+        "$RUNNER_TEMP/benchcompare-venv/bin/benchcompare" comment "$REPORT_DIR/result.json" "${words[@]}" ||
+          echo "::warning title=benchcompare::The comment could not be posted. The report is in the job summary."
 
     - name: Gate
       shell: bash

@@ -16,6 +16,7 @@ class Forge(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.login, self.knows_user = "github-actions[bot]", False
         self.comments, self.pulls, self.requests = [], [], []
+        self.tunnels = []  # The credentials of each request to act as a proxy.
         self.faults = {}  # method -> the answers to give first
         self.ids = itertools.count(1)
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -44,6 +45,10 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(data)
 
     do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = answer
+
+    def do_CONNECT(self):
+        self.server.tunnels.append(self.headers.get("Proxy-Authorization"))
+        self.send_error(502)
 
     def work(self, url, sent):
         forge, gitlab = self.server, "PRIVATE-TOKEN" in self.headers

@@ -59,23 +59,23 @@ def main() -> NoReturn:
         status = done.exit_code
     except click.UsageError as error:
         program = error.ctx.command_path.removesuffix(" compare") if error.ctx else "benchcompare"
-        status = _fail(f"{error.format_message()}\nSee '{program} --help'.")
+        status = fail(f"{error.format_message()}\nSee '{program} --help'.")
     except BenchcompareError as error:
-        status = _fail(str(error))
+        status = fail(str(error))
     except KeyboardInterrupt:
-        status = _fail("interrupted")
+        status = fail("interrupted")
     except MemoryError:
-        status = _fail("out of memory; try fewer runs, --suite or --filter")
+        status = fail("out of memory; try fewer runs, --suite or --filter")
     except OSError as error:
-        status = _fail(f"{error.filename or 'input or output'}: {error.strerror}")
+        status = fail(f"{error.filename or 'input or output'}: {error.strerror}")
     except Exception as error:
         if os.environ.get("BENCHCOMPARE_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
-        status = _fail(f"unexpected {error!r}; BENCHCOMPARE_DEBUG=1 shows where, for a bug report")
+        status = fail(f"unexpected {error!r}; BENCHCOMPARE_DEBUG=1 shows where, for a bug report")
     gc.freeze()  # spares a last, useless collection
     sys.exit(status)
 
 
-def _fail(message: str) -> int:
+def fail(message: str) -> int:
     complain(f"benchcompare: error: {message}")
     return ERROR

@@ -48,11 +48,15 @@ def command(
 
     \b
     Other commands, each with its own --help:
-      measure    run both sides, then rerun only the undecided kernels
+      measure    run your benchmark on this branch and on main, and compare
+      bisect     find the commit that made kernels slower
+      rank       choose among several candidates
+      combine    make one result from the legs of a CI matrix
+      accept     let an intended regression through the gate
       comment    post or update the pull-request comment
-      calibrate  how noisy is this machine, and what can it detect
       record     add runs to a store
-      trends     find when kernels changed
+      trends     list what is slower today than it was, and since when
+      calibrate  learn how noisy a machine is
     """
     sides = _sides(paths, base, head)
     from benchcompare.analysis.comparison import compare
@@ -62,7 +66,16 @@ def command(
     reports = Reports("Result", format, output)
     with showing_progress(), reports.guarding_inputs():
         result = compare(*sides, **shared.given(options))
-    return reports.publish_comparison(result)
+    return reports.publish_comparison(result, _again(paths, base=base, head=head, **options))
+
+
+def _again(paths: tuple[str, ...], **options: Any) -> list[str]:
+    """This command line, less its reports; or nothing if it reads standard input."""
+    words = ["benchcompare", *paths]
+    for name, given in options.items():
+        values = given if isinstance(given, tuple) else () if given is None else (given,)
+        words += (word for value in values for word in (f"--{name.replace('_', '-')}", str(value)))
+    return [] if "-" in words else words
 
 
 def _sides(

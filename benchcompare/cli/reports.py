@@ -13,9 +13,10 @@ from benchcompare.core import ci, progress
 from benchcompare.core.errors import SettingsError
 from benchcompare.core.files import write_atomically
 from benchcompare.core.inputs import watching_reads
-from benchcompare.render import formats_of, render
+from benchcompare.render import formats_of, page_of, render, text
 
 if TYPE_CHECKING:
+    from benchcompare.render.view import Page
     from benchcompare.reports.comparison import Result
     from benchcompare.reports.report import Report
 
@@ -52,18 +53,26 @@ class Reports:
             if identity and (path := existing.get(identity)):
                 raise SettingsError(f"-o {path} is also an input; choose another name")
 
-    def publish(self, result: Report) -> None:
+    def publish(self, result: Report, page: Page | None = None) -> None:
+        """`page` is what a terminal shows, where that says more than the result does."""
         rendered = cache(lambda format: render(result, format))
         with console.showing_progress():
             for path, format in self._files.items():
                 progress.report(f"writing {path}")
                 write_atomically(path, rendered(format).encode(errors="backslashreplace"))
-        coloured = self._format == "text" and console.wants_colour()
-        console.show(render(result, colour=True) if coloured else rendered(self._format))
+        if self._format == "text":
+            console.show(text.lay_out(page or page_of(result), console.wants_colour()))
+        else:
+            console.show(rendered(self._format))
 
-    def publish_comparison(self, result: Result) -> int:
-        """The exit status."""
-        self.publish(result)
+    def publish_comparison(self, result: Result, again: Sequence[str] = ()) -> int:
+        """Returns the exit status. `again` is a command line that gives the same result."""
+        from benchcompare.render.views import comparison
+
+        saved = next((str(path) for path, format in self._files.items() if format == "json"), None)
+        self.publish(
+            result, comparison.page(result, saved, again) if self._format == "text" else None
+        )
         if ci.in_github_actions():
             from benchcompare.publish import actions
 

@@ -1,7 +1,7 @@
 # Pull requests from forks, part 1: measure and gate, with a read-only token.
 # This runs the fork's code, so use a runner that is thrown away after each job.
 name: kernel benchmarks
-on: pull_request
+on: [pull_request, merge_group]
 
 permissions:
   contents: read
@@ -10,18 +10,13 @@ jobs:
   compare:
     runs-on: ${{ vars.DISPOSABLE_GPU_RUNNER }}
     steps:
-      - uses: actions/checkout@v4
-        with: { path: head, fetch-depth: 2, persist-credentials: false }
-      # Head is the pull request merged into its target, so base is that merge's first parent.
-      - run: git -C head worktree add --detach ../base HEAD^1
-
+      - uses: actions/checkout@v7
+        with: { fetch-depth: 0, persist-credentials: false }
       - uses: OWNER/benchcompare@main
         with:
-          base-command: cd base && ./bench --filter "$BENCHCOMPARE_FILTER" --out "$BENCHCOMPARE_OUT"
-          head-command: cd head && ./bench --filter "$BENCHCOMPARE_FILTER" --out "$BENCHCOMPARE_OUT"
+          command: pytest benchmarks/
           args: --budget 15m
           comment: never
-
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with: { name: benchcompare-report, path: benchcompare-report }

@@ -1,4 +1,4 @@
-# Merge requests on GitLab. Base is the merge base, measured in the same job as head.
+# Merge requests on GitLab.
 # Set BENCHCOMPARE_TOKEN to a masked project access token with the scope `api`.
 kernel-benchmarks:
   tags: [gpu]
@@ -8,17 +8,14 @@ kernel-benchmarks:
     GIT_DEPTH: "0"
   script:
     - python3 -m venv .venv && .venv/bin/pip install git+https://github.com/OWNER/benchcompare
-    - git worktree add --force --detach .base "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
-    - |
-      status=0
-      env -u BENCHCOMPARE_TOKEN .venv/bin/benchcompare measure --budget 15m \
-        --base 'cd .base && ./bench --filter "$BENCHCOMPARE_FILTER" --out "$BENCHCOMPARE_OUT"' \
-        --head './bench --filter "$BENCHCOMPARE_FILTER" --out "$BENCHCOMPARE_OUT"' \
-        -o result.json -o report.html -o junit.xml || status=$?
-      if [ "$status" -le 1 ]; then
-        .venv/bin/benchcompare comment result.json --report-url "$CI_JOB_URL/artifacts/file/report.html"
-      fi
-      exit "$status"
+    # Only a merged-results pipeline sets the first variable, and there the second is too old.
+    - base="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
+    - env -u BENCHCOMPARE_TOKEN .venv/bin/benchcompare measure --against "$base" --budget 15m
+      -o result.json -o report.html -o junit.xml -- pytest benchmarks/
+  # A failure here does not change the job's result.
+  after_script:
+    - .venv/bin/benchcompare comment result.json --report-url "$CI_JOB_URL/artifacts/file/report.html"
+      || echo "Warning - the comment could not be posted."
   artifacts:
     when: always
     paths: [report.html, result.json]

@@ -14,17 +14,22 @@ jobs:
   nightly:
     runs-on: [self-hosted]
     steps:
-      - uses: actions/checkout@v4
-      - run: ./bench --out results.json
+      - uses: actions/checkout@v7
+      # Each suite's driver writes a file of its own.
+      - run: |
+          python3 tests/benchmarks/drive_tritonbench.py --suite-root benchmarks/tritonbench-rocm
+          python3 tests/benchmarks/drive_kernelbench.py --suite-root benchmarks/kernelbench-rocm --level level1
 
       - uses: OWNER/benchcompare@main
         with:
           base: benchmarks/baseline/mi300x_baseline.json
-          head: results.json
+          head: |
+            benchmarks/tritonbench-rocm/results.json
+            benchmarks/kernelbench-rocm/results.csv
           args: --min-geomean 1.20 --max-speedup-drop 10% --allow regressed,suspect
 
-      # A cache can be evicted. For a history that lasts, keep the store in a branch or a bucket.
-      - uses: actions/cache/restore@v4
+      # A cache can be evicted. For a history that lasts, see history-pages.yml.
+      - uses: actions/cache/restore@v5
         if: ${{ !cancelled() }}
         with:
           path: store
@@ -34,14 +39,14 @@ jobs:
         if: ${{ !cancelled() }}
         run: |
           PATH="$RUNNER_TEMP/benchcompare-venv/bin:$PATH"  # where the action installed it
-          benchcompare record results.json --to store --machine mi300x
+          benchcompare record benchmarks/tritonbench-rocm/results.json benchmarks/kernelbench-rocm/results.csv --to store --machine mi300x
           benchcompare trends store --fail-on-recent 7 -o benchcompare-report/trends.html
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: ${{ !cancelled() }}
         with:
           path: store
           key: store-${{ github.run_id }}-${{ github.run_attempt }}
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with: { name: benchcompare-report, path: benchcompare-report }

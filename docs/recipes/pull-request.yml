@@ -1,7 +1,6 @@
-# Pull requests from branches of this repository.
-# Base is checked out and measured in the same job as head, because machines drift.
+# Gate pull requests from branches of this repository, and the merge queue.
 name: kernel benchmarks
-on: pull_request
+on: [pull_request, merge_group]
 
 permissions:
   contents: read
@@ -13,21 +12,18 @@ concurrency:
 
 jobs:
   compare:
-    # Never run a stranger's code on your own GPU.
-    if: github.event.pull_request.head.repo.full_name == github.repository
-    runs-on: [self-hosted]
+    # A stranger's code never reaches your GPU. A skipped job would count as passed, so it fails.
+    runs-on: ${{ github.event.pull_request && github.event.pull_request.head.repo.full_name != github.repository && 'ubuntu-latest' || 'self-hosted' }}
     steps:
-      - uses: actions/checkout@v4
-        with: { path: head, fetch-depth: 2, persist-credentials: false }
-      # Head is the pull request merged into its target, so base is that merge's first parent.
-      - run: rm -rf base && git -C head worktree add --force --detach ../base HEAD^1
+      - if: github.event.pull_request && github.event.pull_request.head.repo.full_name != github.repository
+        run: echo "::error::A fork is not measured. Review it, then push it to a branch here." && exit 1
 
+      - uses: actions/checkout@v7
+        with: { fetch-depth: 0, persist-credentials: false }
       - uses: OWNER/benchcompare@main
         with:
-          base-command: cd base && ./bench --filter "$BENCHCOMPARE_FILTER" --out "$BENCHCOMPARE_OUT"
-          head-command: cd head && ./bench --filter "$BENCHCOMPARE_FILTER" --out "$BENCHCOMPARE_OUT"
-          args: --budget 15m --restart
-
-      - uses: actions/upload-artifact@v4
+          command: pytest benchmarks/
+          args: --budget 15m
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with: { name: benchcompare-report, path: benchcompare-report }

@@ -42,7 +42,7 @@ def act(runner):
 
     def act(**given):
         inputs = {name: spec["default"] for name, spec in ACTION["inputs"].items()}
-        inputs |= {"token": TOKEN, "python": sys.executable} | {
+        inputs |= {"token": TOKEN, "against": "main", "python": sys.executable} | {
             k.replace("_", "-"): str(v) for k, v in given.items()
         }
         values = {f"inputs.{name}": value for name, value in inputs.items()}
@@ -97,6 +97,33 @@ def test_it_measures_when_given_commands(act):
         head_command='cp b.json "$BENCHCOMPARE_OUT"',
     )
     assert (failed, outputs["regressed"]) == ("Gate", "1")
+
+
+def test_it_measures_one_command_against_the_target_branch(act):
+    write("bench.sh", 'printf "kernel,ns\\nk,%s\\n" "$(cat time).$$" > "$BENCHCOMPARE_OUT"')
+    write("time", "100")
+    git = "git -c user.name=t -c user.email=t@example.invalid"
+    subprocess.run(f"git init -qb main && git add . && {git} commit -qm m", shell=True, check=True)
+    write("time", "200")
+    failed, outputs, _ = act(command="sh bench.sh")
+    assert (failed, outputs["status"], outputs["regressed"]) == ("Gate", "fail", "1")
+
+
+def test_a_side_may_be_a_file_for_each_suite(act):
+    suite("base/a.json", {"a": 1}, "one"), suite("base/b.json", {"b": 1}, "two")
+    suite("a b.json", {"a": 1.01}, "one"), write("b.csv", "kernel,ns\nb,1.01\n")
+    assert act(base="base", head="a b.json\nb.csv\n")[0] is None
+    assert act(head="b.csv", command="true")[0] == "Compare"
+
+
+def test_a_matrix_with_no_results_fails_the_gate_by_name(act):
+    failed, _, forge = act(combine="legs", args="--expect mi250")
+    assert failed == "Gate" and "no result from mi250" in forge.comments[0]["body"]
+
+
+def test_a_comment_that_cannot_be_posted_does_not_fail_a_passing_gate(act, capfd):
+    assert act(head=EXAMPLE / "head", token="wrong")[0] is None
+    assert "::warning" in capfd.readouterr().out
 
 
 def test_bad_input_is_an_error_and_no_comment(act):

@@ -1,5 +1,6 @@
 import json
 import time
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -158,3 +159,13 @@ def test_without_a_target_or_token(forge, monkeypatch):
     refused(comment(), "BENCHCOMPARE_TOKEN")
     monkeypatch.delenv("GITHUB_ACTIONS"), monkeypatch.delenv("GITHUB_REPOSITORY")
     refused(comment(), "--forge")
+
+
+@pytest.mark.parametrize("scheme", ["http://", ""])
+def test_a_proxy_gets_its_password_and_needs_no_scheme(forge, scheme):
+    proxy = f"{scheme}user:p%40ss@127.0.0.1:{forge.server_port}"
+    env = {"https_proxy": proxy, "HTTPS_PROXY": proxy, "no_proxy": "", "NO_PROXY": ""}
+    done = comment("--api-url", f"https://127.0.0.1:{forge.server_port}", env=env)
+    refused(done, "no answer")
+    assert forge.tunnels[0] == "Basic " + b64encode(b"user:p@ss").decode()
+    assert "p%40ss" not in done.stderr

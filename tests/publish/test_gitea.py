@@ -1,6 +1,7 @@
 """`comment` against a real Gitea, which the fixture starts on loopback."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -130,6 +131,35 @@ def test_gitea_links_nothing_in_a_name(gitea):
     ).data.decode()
     report, control = page.split("as a control")
     assert "<a " not in report and "<a " in control
+
+
+def test_a_matrix_is_one_comment_with_a_column_for_each_machine(gitea):
+    for machine, time in (("mi250", 200), ("mi300x", 101)):
+        result = compared({"gemm": 100, "relu": 10}, {"gemm": time, "relu": 10}, machine=machine)
+        write(f"legs/{machine}.json", render(result, "json"))
+    assert run("combine", "legs", "--expect", "mi250,mi300x", "-o", "all.json").returncode == 1
+    target = [
+        "--forge",
+        "gitea",
+        "--api-url",
+        f"{gitea.url}/api/v1",
+        "--repo",
+        "owner/r",
+        "--pr",
+        1,
+    ]
+    env = {"BENCHCOMPARE_TOKEN": gitea.tokens["bot"]}
+    assert run("comment", "all.json", "--id", "matrix", *target, env=env).returncode == 0
+    listed = gitea.call("GET", "/repos/owner/r/issues/1/comments")
+    (own,) = (one for one in listed if "benchcompare:matrix" in one["body"])
+    page = urllib3.request(
+        "POST",
+        f"{gitea.url}/api/v1/markup",
+        json={"Text": own["body"], "Mode": "comment", "Context": "/owner/r"},
+        headers={"Authorization": f"Bearer {gitea.tokens['owner']}"},
+    ).data.decode()
+    assert re.search(r"<th[^>]*>mi250</th>\s*<th[^>]*>mi300x</th>", page)
+    assert "<strong>+100.0% regressed</strong>" in page and "only on mi250" in page
 
 
 def test_a_token_that_cannot_write_is_told_what_it_needs(gitea):

@@ -68,6 +68,58 @@ def test_head_is_not_compared_with_its_own_stored_copy():
     assert not compare("store", "run.json").gate.passed
 
 
+def test_other_runs_of_heads_own_commit_are_not_its_base(monkeypatch):
+    add(100, "aaaa"), add(1001, "bbbb"), add(1002, "bbbb")
+    assert compare("store", "run.json").kernels[0].base == 100
+    monkeypatch.setenv("GITHUB_SHA", "bbbb")
+    assert compare("store", suite("third.json", {"k": 1003})).kernels[0].base == 100
+
+
+def test_each_suite_has_its_own_latest_commit():
+    record(suite("a.json", {"a": 100}, "one"), "store", commit="aaaa", time="2026-01-01")
+    record(suite("b.json", {"b": 100}, "two"), "store", commit="bbbb", time="2026-01-02")
+    suite("head/a.json", {"a": 900}, "one"), suite("head/b.json", {"b": 101}, "two")
+    assert [row.verdict for row in compare("store", "head").kernels] == ["regressed", "unchanged"]
+
+
+def test_each_of_heads_machines_has_its_own_base():
+    for device, time in (("A", 100), ("B", 900)):
+        record(
+            suite("run.json", {"k": time}, device=device),
+            "store",
+            commit=device,
+            machine=f"ci-{time}",
+        )
+        suite(f"head/{device}.json", {"k": time + 1}, device=device)
+    assert [(row.machine, row.base) for row in compare("store", "head").kernels] == [
+        ("A", 100),
+        ("B", 900),
+    ]
+
+
+def test_a_result_file_beside_a_store_is_never_ignored_in_silence():
+    add(100, "aaaa")
+    suite("store/loose.json", {"k": 900})
+    refused(run("run.json", "store"), "loose.json")
+    assert notes(compare("store", suite("head.json", {"k": 101})))["beside_store"].prominent
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_flipped_bit_in_the_footer_never_changes_a_run(version):
+    path = min((ROOT / "fixtures" / "store-v1").iterdir()) if version == 1 else add(5, "a").added[0]
+    whole = path.read_bytes()
+    copy = write("copy/run.parquet", whole)
+    expected = compare("copy").to_dict()
+    footer = int.from_bytes(whole[-8:-4], "little")
+    header = whole.index(b'{"schema_version"')
+    for at in [*range(len(whole) - footer, len(whole), 41), *range(header, header + 600, 7)]:
+        copy.write_bytes(whole[:at] + bytes([whole[at] ^ 2]) + whole[at + 1 :])
+        try:
+            assert compare("copy").to_dict() == expected, at
+        except BenchcompareError as error:
+            assert "run.parquet" in str(error)
+
+
 def test_base_comes_from_one_machine():
     add(100, "aaaa", machine="mi300"), add(900, "aaaa", machine="mi100")
     head = suite("head.json", {"k": 100})

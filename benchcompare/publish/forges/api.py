@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 from typing import TypeVar
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import msgspec
@@ -54,7 +54,7 @@ class Api:
         scheme, host = urlsplit(root)[:2]
         # Through a proxy, plain http would show it the token; https is tunnelled.
         proxy = scheme == "https" and not proxy_bypass(host) and getproxies().get("https")
-        self._pool = urllib3.ProxyManager(proxy) if proxy else urllib3.PoolManager()
+        self._pool = _through(proxy) if proxy else urllib3.PoolManager()
 
     def call(self, method: str, path: str, shape: type[T], body: object = None) -> T:
         response = self._request(method, self._root + path, body)
@@ -141,6 +141,17 @@ class Api:
 
     def _without_token(self, text: str) -> str:
         return text.replace(self._token, "***")
+
+
+def _through(proxy: str) -> urllib3.ProxyManager:
+    """As curl reads `https_proxy`: the scheme is optional, and it may hold a name and password."""
+    try:
+        url = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+        headers = urllib3.make_headers(proxy_basic_auth=url.auth and unquote(url.auth))
+        return urllib3.ProxyManager(url._replace(auth=None).url, proxy_headers=headers)
+    except (urllib3.exceptions.HTTPError, ValueError):
+        # The message would repeat the password.
+        raise SettingsError("https_proxy: give an address such as http://HOST:PORT") from None
 
 
 def _rate_limit_wait(response: urllib3.BaseHTTPResponse, attempt: int) -> float | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from shlex import join
 
@@ -15,8 +15,8 @@ from benchcompare.reports.comparison import Result, labeller
 _ACCEPTED_AT_ONCE = 12
 
 
-def page(result: Result, json_from: str = "") -> Page:
-    """`json_from` is the file that holds this result, or a shell line that prints it."""
+def page(result: Result, saved: str | None = None, again: Sequence[str] = ()) -> Page:
+    """`accept` needs the result: from the file `saved`, or from the command line `again`."""
     label = labeller(result.kernels, briefly=True)
     shown = Page(
         headline=headline(result),
@@ -24,13 +24,13 @@ def page(result: Result, json_from: str = "") -> Page:
         notes=result.notes,
         tables=tables(result),
         facts=list(facts(result)),
-        steps=list(_steps(result, json_from)),
+        steps=list(_steps(result, saved, again)),
         names=[label(row) for row in result.kernels[:: 1 + len(result.kernels) // 2000]],
     )
     return replace(shown, html=lambda: _html(result, shown))
 
 
-def _steps(result: Result, json_from: str) -> Iterator[Step]:
+def _steps(result: Result, saved: str | None, again: Sequence[str]) -> Iterator[Step]:
     if rerun := result.rerun:
         runs = counted(rerun.more_runs, "more run") + " a side" * bool(result.base)
         yield Step(
@@ -44,11 +44,11 @@ def _steps(result: Result, json_from: str) -> Iterator[Step]:
     if len(kernels) > _ACCEPTED_AT_ONCE:
         kernels = ["*"]
     text = "If the slowdown is intended, accept it"
-    source, pipe = json_from, ""
-    if not json_from:
-        text, source = f"{text} (-o result.json writes that file)", "result.json"
-    elif json_from.endswith("--format json"):
-        source, pipe = "-", f"{json_from} | "
+    source, pipe = saved or "result.json", ""
+    if again and not saved:
+        source, pipe = "-", f"{join([*again, '--format', 'json'])} | "
+    elif not saved:
+        text += " (-o result.json writes that file)"
     dashes = ["--"] if any(name.startswith("-") for name in kernels) else []
     yield Step(
         text, pipe + join(["benchcompare", "accept", source, "--reason", "WHY", *dashes, *kernels])
