@@ -41,7 +41,9 @@ def with_context(data: Dataset, context: Context) -> Dataset:
         if name in context.predictions:
             predictions[column] = context.predictions[name]
     attributes = dict(data.attributes)
-    for key, values in added.items():
+    spelled = {key.lower(): key for key in attributes}
+    for name, values in added.items():
+        key = spelled.get(name.lower(), name)
         own = attributes.get(key, values)
         attributes[key] = np.where(own == "", values, own)
     return replace(data, attributes=attributes, predictions=predictions | data.predictions)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchcompare.core.model import Bools, Floats, Objects
+from benchcompare.core.model import LABEL_FIELDS, Bools, Floats, Objects
 from benchcompare.reports.comparison import Pattern, Subject
 from benchcompare.stats.patterns import Field, Span, holds, strongest
 
@@ -38,7 +38,11 @@ def patterns_in(
     if known.sum() < _FEWEST_KERNELS or not (flagged & known).any():
         return []
     change, flagged = change[known], flagged[known]
-    encoded = (_encoded(name, values[known]) for name, values in attributes.items())
+    encoded = (
+        _encoded(name, values[known])
+        for name, values in attributes.items()
+        if name not in LABEL_FIELDS
+    )
     described = list(filter(None, encoded))[:_MOST_FIELDS]
     fields = [one.field for one in described]
     # A smaller gain than the rest is still a gain, so only failures count against a recommendation.

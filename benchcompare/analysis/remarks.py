@@ -86,7 +86,7 @@ def _launches(findings: Findings, differences: Differences) -> Remarks:
         return
     changed = np.isin(findings.change.verdict, ("regressed", "improved", "inconclusive"))
     for column in np.flatnonzero(changed).tolist():
-        fields = {k: v for k, v in differences.get(column, {}).items() if k not in _LABELS}
+        fields = dict(differences.get(column, {}))
         if (scratch := fields.get("scratch")) and scratch[0] == "0":
             message = (
                 f"it started to spill: scratch went from 0 to {fields.pop('scratch')[1]} bytes"
@@ -97,10 +97,6 @@ def _launches(findings: Findings, differences: Differences) -> Remarks:
         if fields:
             parts = (f"{name} went from {old} to {new}" for name, (old, new) in fields.items())
             yield column, Remark("differences", "verdict", ", ".join(parts))
-
-
-# Fields that describe a whole file, or a row's outcome, and so explain no single change.
-_LABELS = frozenset(("tag", "backend", "machine", "failure", "analysis"))
 
 
 def _causes(findings: Findings) -> Remarks:

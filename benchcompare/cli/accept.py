@@ -10,7 +10,7 @@ from click import option
 from benchcompare.cli import options as shared
 
 
-@click.command(context_settings=shared.HELP)
+@shared.command
 @click.argument("result", metavar="RESULT.json")
 @click.argument("kernels", metavar="KERNEL...", nargs=-1, required=True)
 @option("--reason", metavar="TEXT", required=True, help="Why the slowdown is intended.")

@@ -9,17 +9,17 @@ import click
 from benchcompare.cli import options as shared
 
 
-@click.command(context_settings=shared.HELP)
+@shared.command
 @click.argument("runs", nargs=-1, required=True)
 @shared.output("Calibration")
 @shared.threshold
-@click.option("--floor", metavar="TIME", help="Smallest change in time that matters, such as 2us.")
+@shared.floor
 @shared.part
 @shared.reading
 def command(runs: tuple[str, ...], format: str, output: tuple[str, ...], **options: Any) -> int:
     """From RUNS of unchanged code: how noisy is this machine, and what can it detect?
 
-    Give at least 4 runs; 20 or more make the rates trustworthy.
+    Give at least 3 runs; 20 or more make the rates trustworthy.
 
     \b
     Examples:

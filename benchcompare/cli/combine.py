@@ -8,7 +8,7 @@ from click import option
 from benchcompare.cli import options as shared
 
 
-@click.command(context_settings=shared.HELP)
+@shared.command
 @click.argument("results", metavar="RESULT.json...", nargs=-1, required=True)
 @option("--expect", metavar="MACHINE,...", multiple=True, help="Fail if one has no result.")
 @option("--context", metavar="FILE", multiple=True, help="A job list that says why one has none.")

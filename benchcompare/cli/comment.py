@@ -8,7 +8,7 @@ from click import option
 from benchcompare.cli import options as shared
 
 
-@click.command(context_settings=shared.HELP)
+@shared.command
 @click.argument("result", metavar="RESULT.json")
 @option("--id", "name", default="default", help="Keeps one job's comment apart from another's.")
 @option("--report-url", metavar="URL", help="Where the full report is, for a link.")
@@ -33,8 +33,8 @@ def command(
 ) -> int:
     """Post RESULT.json as one pull-request comment, and update it in place from then on.
 
-    In CI the target comes from the job's own variables. The token comes from
-    BENCHCOMPARE_TOKEN, else GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN. The exit status is 0
+    In CI, the job's own variables say which pull request it is. Put the token in
+    BENCHCOMPARE_TOKEN, GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN. The exit status is 0
     once the comment is posted, whatever the gate said.
 
     \b

@@ -16,7 +16,7 @@ _FORMS = """Give the sides in one of these forms:
   benchcompare --base a1.json --base a2.json --head b1.json --head b2.json"""
 
 
-@click.command(context_settings=shared.HELP)
+@shared.command
 @click.argument("paths", metavar="[BASE] HEAD", nargs=-1)
 @click.option("--base", metavar="PATH", multiple=True, help="A part of base. Repeatable.")
 @click.option("--head", metavar="PATH", multiple=True, help="A part of head. Repeatable.")

@@ -9,7 +9,7 @@ import click
 from benchcompare.cli import options as shared
 
 
-@click.command(context_settings=shared.HELP)
+@shared.command
 @click.argument("base")
 @click.argument("candidates", metavar="[CANDIDATE]...", nargs=-1)
 @shared.output("Ranking")

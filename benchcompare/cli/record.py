@@ -10,7 +10,7 @@ from click import option
 from benchcompare.cli import options as shared
 
 
-@click.command(context_settings=shared.HELP)
+@shared.command
 @click.argument("runs", nargs=-1, required=True)
 @option("--to", metavar="STORE", required=True, help="The store's folder; made if need be.")
 @option("--commit", metavar="SHA", help="The commit that was measured.")
@@ -21,8 +21,8 @@ from benchcompare.cli import options as shared
 def command(runs: tuple[str, ...], to: str, label: tuple[str, ...], **options: Any) -> int:
     """Add RUNS, in any readable format, to a store.
 
-    Commit, branch, time and machine come from the options, else the file, else the CI's
-    variables or git. A run that is already there is not stored again.
+    The commit, branch, time and machine are taken from the options. What those leave out is
+    taken from the file, and then from the CI's variables or git. A run that is already there is not stored again.
 
     \b
     Examples:

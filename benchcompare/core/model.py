@@ -21,6 +21,8 @@ Objects = NDArray[Any]
 
 # The attributes that say how a kernel was launched, as every reader names them.
 LAUNCH_FIELDS = ("grid", "workgroup", "registers", "lds", "scratch", "configuration")
+# Those that label a whole file or repeat other fields, and so explain no change.
+LABEL_FIELDS = ("tag", "input", "column", "failure", "occurrence")
 
 
 @dataclass(frozen=True)

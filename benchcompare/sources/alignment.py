@@ -12,6 +12,7 @@ from benchcompare.core.errors import InputError
 from benchcompare.core.model import Dataset, Floats, Group, Measurements, Run, Side
 from benchcompare.core.notes import Note
 from benchcompare.core.settings import Settings
+from benchcompare.formats.registry import reconciled
 from benchcompare.sources.attributes import attributes_of, predictions_of
 from benchcompare.sources.identities import aligned
 from benchcompare.sources.index import Index
@@ -34,7 +35,7 @@ def align(
 
     With `over_time`, head is a history: each group's rows keep the order of its runs.
     """
-    given = aligned(head, base or (), history or ())
+    given = aligned(*reconciled(head, base or (), history or ()))
     sides = dict(zip(("head", "base", "history"), given, strict=True))
     renamed: set[str] = set()
     for side in ("base", "history") if settings.rename else ():

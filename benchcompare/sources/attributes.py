@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from benchcompare.core.model import Objects
+from benchcompare.core.model import LABEL_FIELDS, Objects
 from benchcompare.core.phrases import listed
 from benchcompare.sources.matrices import Placed
 
@@ -19,8 +19,11 @@ def attributes_of(
     new, old = _fields(head, size), _fields(base, size)
     differences: dict[int, dict[str, list[str]]] = defaultdict(dict)
     for name, before in old.items():
+        if name == "failure":  # Head does not inherit why base failed.
+            continue
         after = new.setdefault(name, before)
-        for column in np.flatnonzero((before != after) & (before != "") & (after != "")).tolist():
+        differs = (before != after) & (before != "") & (after != "") & (name not in LABEL_FIELDS)
+        for column in np.flatnonzero(differs).tolist():
             differences[column][name] = [before[column], after[column]]
         new[name] = np.where(after == "", before, after)
     return new, dict(differences)

@@ -37,8 +37,12 @@ class SideReader:
         self._stores: dict[Path, list[Run]] = {}
         parts = (part for side in comparable_with if side is not None for part in _parts(side))
         stored = (run for store in map(find_store, parts) if store for run in self._list(store[0]))
-        metrics = {run.format: run.measurements[0].metric for run in stored if run.measurements}
-        self.options = replace(options, stored_metrics=metrics)
+        newest = _newest_metrics(stored)
+        metrics = {format: metric for (format, _), metric in newest.items()}
+        # Where suites differ, each had only one to offer, and the reader will find it again.
+        mixed = {format for (format, _), metric in newest.items() if metric != metrics[format]}
+        agreed = {format: metric for format, metric in metrics.items() if format not in mixed}
+        self.options = replace(options, stored_metrics=agreed)
 
     def read_head(self, side: SideInput) -> list[Run]:
         for folder, _ in filter(None, map(find_store, _parts(side))):
@@ -98,12 +102,11 @@ class SideReader:
     def _of_one_metric(self, runs: list[Run]) -> list[Run]:
         """A stored mean is never compared with a median."""
         wanted = self.options.metric
-        newest = {run.format: run.measurements[0].metric for run in runs if run.measurements}
+        newest = _newest_metrics(runs)
         kept = [
             run
             for run in runs
-            if not run.measurements
-            or run.measurements[0].metric in ("", wanted or newest[run.format])
+            if _metric(run).lower() in ("", (wanted or newest[_series(run)]).lower())
         ]
         if runs and not kept:
             held = listed(sorted(set(newest.values())))
@@ -151,6 +154,19 @@ class SideReader:
 
 def _parts(side: SideInput) -> Sequence[Part]:
     return side if isinstance(side, Sequence) and not isinstance(side, str) else [side]
+
+
+def _series(run: Run) -> tuple[str, str]:
+    return run.format, run.measurements[0].suite
+
+
+def _metric(run: Run) -> str:
+    """A reader puts the chosen metric first."""
+    return run.measurements[0].metric
+
+
+def _newest_metrics(runs: Iterable[Run]) -> dict[tuple[str, str], str]:
+    return {_series(run): _metric(run) for run in runs}
 
 
 def _loose_results(store: Path) -> str:

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 import pytest
@@ -23,7 +22,7 @@ OFFLINE = {
     "PIP_NO_DEPS": "1",
     "PIP_NO_BUILD_ISOLATION": "0",
     "PIP_IGNORE_INSTALLED": "1",
-    "PYTHONPATH": sysconfig.get_path("purelib"),
+    "PYTHONPATH": str(Path(yaml.__file__).parents[1]),
 }
 
 
@@ -140,5 +139,6 @@ def test_the_recipes_pass_actionlint_and_use_the_actions_inputs():
             f".github/workflows/{path.name}",
             re.sub(r"OWNER/benchcompare@\w+", "./", path.read_text()),
         )
+    write(".github/actionlint.yaml", "self-hosted-runner: { labels: [mi300x, mi250, h100] }")
     done = subprocess.run([program("actionlint")], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -111,7 +111,9 @@ def _metric(document: Document, options: ReadOptions) -> str:
     return chosen_metric(options, "go", sorted(units, key=_TIME.__ne__)) if units else wanted
 
 
-def _run(setting: Setting, packages: list[tuple[str, Package]], metric: str, options: ReadOptions) -> Run:
+def _run(
+    setting: Setting, packages: list[tuple[str, Package]], metric: str, options: ReadOptions
+) -> Run:
     procs = _procs([name for _, package in packages for name in package.numbers])
     suffix = f"-{procs}" if procs else ""
     blocks: list[Measurements] = []

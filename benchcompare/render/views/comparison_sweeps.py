@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchcompare.core import phrases
+from benchcompare.core.model import LABEL_FIELDS
 from benchcompare.core.phrases import natural_order
 from benchcompare.render.escaping import printable
 from benchcompare.render.svg import COLOURS, Chart, drawing, inline, legend, new_axes, ratio_ticks
@@ -132,7 +133,9 @@ def _telling_fields(points: list[Point]) -> dict[str, list[str]]:
         # Each value explains some by chance alone, which is taken off.
         name: sum(sum(group) ** 2 / len(group) - noise for group in groups.values())
         for name, groups in changes.items()
-        if len(groups) > 1 and 2 * sum(map(len, groups.values())) > len(sample)
+        if name not in LABEL_FIELDS
+        and len(groups) > 1
+        and 2 * sum(map(len, groups.values())) > len(sample)
     }
     return {
         name: sorted({own[name] for own, _ in points if name in own}, key=natural_order)
