@@ -1,32 +1,37 @@
-"""One reader for each producer."""
+"""One reader for each producer. A module that is not listed below is a part of one that is."""
 
-# The modules here, tried in this order and imported only when reached. Each has
-# `read(document, options) -> list[Run] | None`, where None means "not mine". Those that can
-# decode JSON straight into their own types come before those that need all of it parsed.
+# They are tried in this order, and imported only when reached. Each has
+# `read(document, options) -> list[Run] | None`, where None means "not mine".
 READERS = (
+    "rounds",
     "any_table",
-    "perfxpert",
+    # These look only at the start of a file, so a large one is never loaded or parsed in vain.
+    "rocprof_trace",
     "rocpd",
-    "own_report",
+    "torch_profiler",
     "action_history",
     "nvbench",
     "google_benchmark",
     "pytest_benchmark",
     "pyperf",
-    "composable_kernel",
-    "plain",
-    "tritonbench",
-    "tritonbench_ci",
     "kernelbench",
-    "wave",
-    "profiler_stats",
-    "rocprof_trace",
+    "tritonbench_ci",
     "hf_kernels",
     "primbench",
+    "proton",
+    # These may search or parse all of it.
+    "perfxpert",
+    "composable_kernel",
+    "go",
     "hyperfine",
     "action_benchmark",
+    "tritonbench",
+    "own_report",
+    "profiler_stats",
+    "rocprof_folder",
+    "plain",
+    "wave",
     "liger",
-    "go",
     "context_file",
     "perf_report",
 )

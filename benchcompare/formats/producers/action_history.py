@@ -14,8 +14,8 @@ from benchcompare.core.settings import ReadOptions
 from benchcompare.core.units import Better
 from benchcompare.formats.columnar import chosen_metric, measured, summary
 from benchcompare.formats.document import Document
+from benchcompare.formats.fields import has_keys
 
-FORMAT = "action-history"
 _ASSIGNMENT = re.compile(rb"\s*window\.BENCHMARK_DATA\s*=")
 _BIGGER_IS_BETTER = ("benchmarkjs", "pytest", "customBiggerIsBetter")
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -43,10 +43,10 @@ class _History(Struct):
 
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
-    if assignment := _ASSIGNMENT.match(document.data):
+    if assignment := _ASSIGNMENT.match(document.start):
         content = document.data[assignment.end() :].rstrip().removesuffix(b";")
         document = Document(document.name, content)
-    elif not document.is_json or b'"benches"' not in document.data:
+    elif not has_keys(document, "entries", "benches"):
         return None
     suites = document.decode(_History).entries
     entries = [(suite, entry) for suite, its_entries in suites.items() for entry in its_entries]
@@ -83,7 +83,7 @@ def _measurements(suite: str, entry: _Entry, options: ReadOptions) -> list[Measu
     units = [bench.unit for bench in benches]
     if entry.tool == "pytest" and set(units) == {"iter/sec"}:
         # As a time, the series goes on in pytest-benchmark's own files.
-        metric = chosen_metric(options, FORMAT, ("mean",))
+        metric = chosen_metric(options, "action-history", ("mean",))
         with np.errstate(all="ignore"):
             return measured(names, summary(1 / values), "s", suite=suite, metric=metric)
     better: Better = "higher" if entry.tool in _BIGGER_IS_BETTER else "lower"

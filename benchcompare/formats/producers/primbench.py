@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from msgspec import Struct, field
 
 from benchcompare.core.model import Run
 from benchcompare.core.settings import ReadOptions
+from benchcompare.formats.columnar import described, measured, summary
 from benchcompare.formats.document import Document
-from benchcompare.formats.rows import Measurement, described, reading, to_measurements
+from benchcompare.formats.fields import OCCURRENCE, as_columns, has_keys, occurrences
 
 
-class _Specialization(Struct):
+class _Specialization(Struct, gc=False):
     name: str
-    items: float
+    items: int
     items_per_second: float | None
+    meta: dict[str, Any] | None = None
 
 
 class _Context(Struct):
@@ -28,17 +31,27 @@ class _Report(Struct):
 
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
-    if "specializations" not in document.fields:
+    if not has_keys(document, "specializations"):
         return None
     report = document.decode(_Report)
-    general = report.context.general
-    rows = (
-        Measurement(
-            one.name,
-            reading(one.items / one.items_per_second if one.items_per_second else None),
-            "s",
-            str(general.get("algorithm") or ""),
-        )
-        for one in report.specializations
+    general, rows = report.context.general, report.specializations
+    names = [row.name for row in rows]
+    items = [row.items for row in rows]
+    with np.errstate(all="ignore"):
+        seconds = np.array(items, float) / np.array([row.items_per_second for row in rows], float)
+    attributes = as_columns([row.meta for row in rows])
+    blocks = measured(
+        names,
+        summary(seconds),
+        "s",
+        suite=str(general.get("algorithm") or ""),
+        attributes=attributes | {"items": list(map(str, items)), OCCURRENCE: occurrences(names)},
+        parameters=(OCCURRENCE,),
     )
-    return [Run(to_measurements(rows), described(device=general.get("gpu_name")))]
+    gpu = general["gpu"] if isinstance(general.get("gpu"), dict) else {}  # Since version 4.
+    environment = described(
+        device=gpu.get("name") or general.get("gpu_name"),
+        hip=general.get("hip_version"),
+        library_build=general.get("library_build_type"),
+    )
+    return [Run(blocks, environment)]

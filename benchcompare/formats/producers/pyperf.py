@@ -2,73 +2,94 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
 from msgspec import Struct, field
 
-from benchcompare.core.model import Measurements, Run, Summary
+from benchcompare.core.model import Run, Summary
 from benchcompare.core.settings import ReadOptions
-from benchcompare.core.units import parse_unit
+from benchcompare.formats.columnar import chosen_metric, described, measured
 from benchcompare.formats.document import Document
-from benchcompare.formats.rows import described
+from benchcompare.formats.fields import OCCURRENCE, has_keys, occurrences, with_metric
+from benchcompare.formats.repeats import summarised_lists
+
+
+class _Metadata(Struct, gc=False, frozen=True):
+    """A field may be stated for the file, for a benchmark or for a process."""
+
+    name: Any = None
+    unit: Any = None
+    hostname: Any = None
+    cpu_model_name: Any = None
+    python_version: Any = None
 
 
 class _Process(Struct, gc=False):
-    values: list[float] | None = None
-    samples: list[float] | None = None  # format version 5
+    values: tuple[float, ...] | None = None  # A process that only calibrates has none.
+    samples: tuple[float, ...] | None = None  # The same, in version 5 of the format.
+    metadata: _Metadata = _Metadata()
 
 
-class _Benchmark(Struct):
-    runs: list[_Process]
-    metadata: dict[str, Any] = field(default_factory=dict)
+class _Benchmark(Struct, gc=False):
+    runs: list[_Process] = field(default_factory=list)
+    metadata: _Metadata = _Metadata()
 
 
 class _Suite(Struct):
     benchmarks: list[_Benchmark]
-    metadata: dict[str, Any] = field(default_factory=dict)
+    metadata: _Metadata = _Metadata()
 
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
-    if "benchmarks" not in document.keys or b'"runs"' not in document.data:
+    if not has_keys(document, "benchmarks", "runs", "(?:values|samples|warmups)"):
         return None
     suite = document.decode(_Suite)
-    # Process -> unit -> the benchmarks that it ran, and their means.
-    processes: dict[int, dict[str, tuple[list[str], list[float]]]] = defaultdict(
-        lambda: defaultdict(lambda: ([], []))
-    )
-    for index, benchmark in enumerate(suite.benchmarks):
-        metadata = suite.metadata | benchmark.metadata
-        if benchmark.runs and "name" not in metadata:
-            first = document.fields["benchmarks"][index]["runs"][0].get("metadata", {})
-            metadata |= document.convert(first, dict[str, Any], f"benchmark {index + 1}")
-        name = str(metadata.get("name", f"benchmark {index + 1}"))
-        unit = str(metadata.get("unit", "second"))
-        # Calibration processes have no values.
-        measured = filter(None, (run.values or run.samples for run in benchmark.runs))
-        for position, values in enumerate(measured):
-            names, means = processes[position][unit]
-            names.append(name)
-            means.append(sum(values) / len(values))
-    environment = described(
-        host=suite.metadata.get("hostname"),
-        cpu=suite.metadata.get("cpu_model_name"),
-        python=suite.metadata.get("python_version"),
-    )
-    return [
-        Run(
-            [_block(unit, *rows, options) for unit, rows in units.items()],
-            environment,
-            label=str(n),
-        )
-        for n, units in processes.items()
+    metric = chosen_metric(options, "pyperf", ("median", "mean", "min"))
+    names = [name or f"benchmark {n}" for n, name in enumerate(_stated(suite, "name"), 1)]
+    units = [{"": "s", "byte": "bytes"}.get(unit, unit) for unit in _stated(suite, "unit")]
+    numbers = occurrences(names)
+    # A benchmark with no values gets one empty process, and so fails.
+    by_benchmark = [
+        [values for run in benchmark.runs if (values := run.values or run.samples)] or [()]
+        for benchmark in suite.benchmarks
     ]
+    typical = summarised_lists([values for its in by_benchmark for values in its], metric).typical
+    processes = np.array(list(map(len, by_benchmark)), np.intp)
+    first = np.cumsum(processes) - processes
+    environment = described(
+        host=suite.metadata.hostname,
+        cpu=suite.metadata.cpu_model_name,
+        python=suite.metadata.python_version,
+    )
+    runs = []
+    for position in range(processes.max(initial=0)):
+        rows = np.flatnonzero(processes > position).tolist()
+        blocks = measured(
+            [names[row] for row in rows],
+            Summary(typical[first[rows] + position]),
+            [units[row] for row in rows],
+            metric=metric,
+            better=options.better,
+            attributes={OCCURRENCE: [numbers[row] for row in rows]},
+            parameters=(OCCURRENCE,),
+        )
+        runs.append(Run(blocks, environment, label=str(position)))
+    return runs
 
 
-def _block(
-    spelling: str, names: list[str], means: list[float], options: ReadOptions
-) -> Measurements:
-    unit, scale = parse_unit("bytes" if spelling == "byte" else spelling, options.better)
-    with np.errstate(over="ignore"):
-        return Measurements("", names, Summary(np.array(means) * scale), unit=unit)
+def from_version_1(run: Run) -> list[Run]:
+    return with_metric(run, "mean")
+
+
+def _stated(suite: _Suite, key: str) -> list[str]:
+    """For each benchmark, the value that it, its first process or the file gives."""
+    shared = getattr(suite.metadata, key) or ""
+    return [
+        str(
+            getattr(one.metadata, key)
+            or (one.runs and getattr(one.runs[0].metadata, key))
+            or shared
+        )
+        for one in suite.benchmarks
+    ]
