@@ -118,7 +118,7 @@ document.addEventListener("DOMContentLoaded", () => {
 
   function changed(method) {
     limit = PAGE;
-    remember(method, "all");
+    remember(method, "");
     show();
   }
 
@@ -134,6 +134,7 @@ document.addEventListener("DOMContentLoaded", () => {
       limit = Math.max(PAGE, matching().indexOf(row) + 1);
     }
     show();
+    if (!location.hash && fields.some((field) => field.value)) form.scrollIntoView();
     if (!row) return;
     openKernel(row, row);
     row.scrollIntoView({ block: "center" });

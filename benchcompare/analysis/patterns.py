@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -47,26 +47,29 @@ def patterns_in(
     fields = [one.field for one in described]
     # A smaller gain than the rest is still a gain, so only failures count against a recommendation.
     by_size = math.log1p(threshold) if subject == "verdict" else None
-    return [
-        Pattern(
-            where={
-                described[span.field].name: _spelled(described[span.field], span) for span in spans
-            },
+    patterns: list[Pattern] = []
+    earlier: list[Bools] = []
+    for spans in _conditions(fields, change, flagged, by_size):
+        inside = holds(fields, spans)
+        # A stronger pattern that lies wholly elsewhere would make the rest look slow.
+        rest = ~np.logical_or.reduce([inside, *(e for e in earlier if not (e & inside).any())])
+        earlier.append(inside)
+        pattern = Pattern(
+            where={described[s.field].name: _spelled(described[s.field], s) for s in spans},
             kernels=int(inside.sum()),
             regressed=int(flagged[inside].sum()),
             ratio=math.exp(change[inside].mean()),
-            rest_ratio=math.exp(change[rest].mean()),
+            rest_ratio=math.exp(change[rest if rest.any() else ~inside].mean()),
             subject=subject,
         )
-        for spans, inside, rest in _conditions(fields, change, flagged, by_size)
-    ]
+        if pattern.ratio > pattern.rest_ratio or len(earlier) == 1:
+            patterns.append(pattern)
+    return patterns
 
 
 def _conditions(
     fields: list[Field], change: Floats, flagged: Bools, threshold: float | None
-) -> Iterator[tuple[list[Span], Bools, Bools]]:
-    """Each condition, its kernels, and those outside it and every stronger one."""
-
+) -> list[list[Span]]:
     def among(chosen: Bools) -> list[Span] | None:
         some = [field._replace(codes=field.codes[chosen]) for field in fields]
         return strongest(some, change[chosen], flagged[chosen], threshold)
@@ -74,21 +77,34 @@ def _conditions(
     rest = np.ones(len(change), bool)
     found: list[list[Span]] = []
     while len(found) < _MOST_PATTERNS and (spans := among(rest)):
-        inside = holds(fields, spans)
-        rest = rest & ~inside
-        found.append(spans)
-        yield spans, inside, rest
-    if len(found) == 1 and len(found[0]) == 1:  # There is room to say where it is worst.
-        (outer,) = found[0]
-        if inner := among(holds(fields, [outer])):
-            spans = [span for span in inner if span.field != outer.field]
-            narrowed = [
-                Span(outer.field, max(span.first, outer.first), min(span.last, outer.last))
-                for span in inner
-                if span.field == outer.field
-            ]
-            spans = [*(narrowed or [outer]), *spans]
-            yield spans, (inside := holds(fields, spans)), ~inside
+        found += [spans] if found else [*_broader(fields, spans, change, flagged), spans]
+        rest &= ~holds(fields, spans)
+    if len(found) == 1 and len(found[0]) == 1 and (inner := among(~rest)):
+        found.append(_narrowed(found[0][0], inner))  # There is room to say where it is worst.
+    return found
+
+
+def _broader(
+    fields: list[Field], spans: list[Span], change: Floats, flagged: Bools
+) -> list[list[Span]]:
+    """Where most of `dtype=f8` regressed, say so before `dtype=f8 and M>=1024`, its worst part."""
+    worst = holds(fields, spans)
+    for span in spans if len(spans) > 1 else ():
+        inside = holds(fields, [span])
+        others = flagged[inside & ~worst]
+        if span.first != span.last or inside.all() or 2 * others.sum() <= len(others):
+            continue
+        if change[inside].mean() > change[~inside].mean():
+            return [[span]]
+    return []
+
+
+def _narrowed(outer: Span, inner: list[Span]) -> list[Span]:
+    spans = {outer.field: outer}
+    for field, first, last in inner:
+        known = spans.get(field, Span(field, first, last))
+        spans[field] = Span(field, max(first, known.first), min(last, known.last))
+    return list(spans.values())
 
 
 def _encoded(name: str, values: Objects) -> _Described | None:

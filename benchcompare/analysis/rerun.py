@@ -15,6 +15,8 @@ from benchcompare.harnesses import rerun_command
 from benchcompare.harnesses.filters import anchored_regex
 from benchcompare.reports.comparison import Rerun
 
+_PASTED_FILTER = 1000  # Characters. Without a filter, `measure` finds the kernels in one round.
+
 
 def runs_wanted(findings: Findings) -> Floats:
     """Roughly how many more runs a side would settle each kernel; NaN where none are needed."""
@@ -41,7 +43,10 @@ def advise(findings: Findings) -> Rerun | None:
     command = rerun_command(formats.pop(), data.cases(columns)) if len(formats) == 1 else None
     regex = anchored_regex(names)
     against = " --against main" if data.base else ""
-    by_measure = f"benchcompare measure{against} --filter {quote(regex)} -- COMMAND"
+    selection = (
+        f" --filter {quote(regex)}" if len(regex) <= _PASTED_FILTER and regex.isprintable() else ""
+    )
+    by_measure = f"benchcompare measure{against}{selection} -- COMMAND"
     return Rerun(names, more_runs, regex, command or by_measure)
 
 

@@ -22,7 +22,8 @@ def command(runs: tuple[str, ...], to: str, label: tuple[str, ...], **options: A
     """Add RUNS, in any readable format, to a store.
 
     The commit, branch, time and machine are taken from the options. What those leave out is
-    taken from the file, and then from the CI's variables or git. A run that is already there is not stored again.
+    taken from the file, and then from the CI's variables or git. A run that is already there is
+    not stored again.
 
     \b
     Examples:

@@ -11,7 +11,7 @@ from benchcompare.render.names import shortened
 from benchcompare.render.templating import asset, fill
 from benchcompare.render.view import Page
 
-_ROWS = 25
+_ROWS = 10
 _MOST_ROWS = 500  # The rest of a table is folded, up to this many.
 _NAME_LENGTH = 160
 

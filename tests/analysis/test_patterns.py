@@ -49,6 +49,8 @@ def test_two_causes_are_both_found():
 
 def test_where_everything_regressed_the_worst_part_is_named():
     assert found(1 + (SWEEP.dtype == "f8"))[0].where == {"dtype": "f8"}
+    worst = found(1 + SWEEP.eval("dtype == 'f8' and M >= 1024"))
+    assert [one.where for one in worst] == [{"dtype": "f8"}, {"dtype": "f8", "M": ">=1024"}]
     assert found(np.ones(len(SWEEP))) == []
 
 

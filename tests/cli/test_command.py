@@ -22,6 +22,16 @@ def test_version_and_help():
         assert done.returncode == 0 and "Examples:" in done.stdout
 
 
+def test_a_small_comparison_imports_no_heavy_library():
+    sides = [
+        suite(f"{side}.json", dict.fromkeys("abcde", time)) for side, time in (("a", 1), ("b", 2))
+    ]
+    log = run(*sides, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
+    heavy = {"pandas", "scipy", "matplotlib", "jinja2", "pyarrow", "urllib3", "tomlkit"}
+    assert "numpy" in imported and not imported & heavy
+
+
 def test_exit_status():
     base = suite("base.json", {f"k{index}": 100 for index in range(256)})
     assert run(base, suite("slow.json", {f"k{index}": 200 for index in range(256)})).returncode == 1

@@ -17,6 +17,7 @@ from support import EXAMPLE, HOSTILE_NAMES, ROOT, compared, run, suite
 from benchcompare import compare
 from benchcompare.render import escaping, render
 from benchcompare.render.json_report import schema
+from benchcompare.render.names import shortened
 
 CPP = (
     "void ck::kernel<"
@@ -66,7 +67,7 @@ def test_long_names_fit_80_columns_and_are_told_apart():
     base = {CPP.format(tile): 100 for tile in range(64, 600, 16)}
     lines = render(compared(base, base | {CPP.format(128): 200, CPP.format(256): 200})).splitlines()
     assert max(map(len, lines)) <= 80
-    table = [line for line in lines if line.startswith("  void") and "%" not in line]
+    table = [line for line in lines if line.startswith("  ") and "…" in line and "Tile<" in line]
     assert len(table) == 2 and "Tile<128>" in table[0] and "Tile<256>" in table[1]
 
 
@@ -77,9 +78,55 @@ def test_the_pasted_filter_selects_exactly_the_kernels_to_rerun():
             dict.fromkeys(names, 100), dict.fromkeys(names, 100) | dict.fromkeys(names[:2], 200)
         )
     )
-    pasted = report[report.index("\n", report.index("Next:")) :].strip()
-    regex = subprocess.run(f"printf %s {pasted}", shell=True, capture_output=True, text=True).stdout
+    pasted = report[report.index("\n", report.index("Next:")) :].strip().split("\n\n")[0]
+    assert max(map(len, pasted.splitlines())) <= 80
+    words = subprocess.check_output(f"printf '%s\\n' {pasted}", shell=True, text=True).splitlines()
+    regex = words[words.index("--filter") + 1]
     assert [name for name in names if re.search(regex, name)] == names[:2]
+
+
+def test_long_names_lose_what_they_share():
+    names = [
+        f"attention_forward_causal_b{b}_heads32_seq{n}_dim128_f8E4M3"
+        for b in (1, 8)
+        for n in (64, 640)
+    ]
+    short = shortened(names, 30)
+    assert len(set(short.values())) == 4 and max(map(len, short.values())) <= 30
+    assert "b8" in short[names[3]] and "seq640" in short[names[3]]
+
+
+def test_what_fails_the_gate_comes_first_and_unpaid_advice_is_ranked_by_time_lost():
+    base = {f"small{n}": 10 for n in range(30)} | {"large": 5e6}
+    head = {f"small{n}": (5, 10) for n in range(30)} | {"large": (5e6, 5.5e6)}
+    report = render(compared(base, head))
+    assert report.index("Regressed (1)") < report.index("Recommendations that did not")
+    assert re.search(r"payoff\n  large .* 500 us", report)
+    report = render(compared(base, head, allow="regressed", fail_on="backfired"))
+    assert report.index("Recommendations that did not") < report.index("Regressed (1)")
+
+
+def test_a_passing_headline_says_why_it_passes():
+    broken = {"a": 1, "b": None}
+    assert render(compared(broken, broken)).startswith(
+        "PASS: nothing newly broken, 1 broken in base too"
+    )
+    copied = {f"k{n}": n + 1.2345 for n in range(30)}
+    assert "30 kernels agree to the last digit" in render(compared(copied, copied)).splitlines()[0]
+
+
+def test_a_large_comment_fits_one_screen_before_its_folds():
+    base = {f"k{n}": (200, 100) for n in range(300)}
+    report = render(compared(base, dict.fromkeys(base, (200, 300))), "markdown")
+    unfolded = re.sub(r"<details>.*?</details>", "", report, flags=re.DOTALL)
+    assert len(list(filter(None, unfolded.splitlines()))) <= 30
+
+
+def test_the_example_says_which_kind_of_recommendation_fails():
+    result = compare(EXAMPLE / "head")
+    assert "unroll: 0 of 2 paid off, 4.14 us lost" in render(result)
+    short = [row.kernel for row in result.kernels if "fell_short" in (r.code for r in row.remarks)]
+    assert short == ["flash_attention_fwd", "rope_bf16"]
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "html", "junit"])

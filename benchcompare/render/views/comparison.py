@@ -41,7 +41,7 @@ def _steps(result: Result, saved: str | None, again: Sequence[str]) -> Iterator[
     if not regressed:
         return
     kernels = list(map(labeller(result.kernels, briefly=True), regressed))
-    if len(kernels) > _ACCEPTED_AT_ONCE:
+    if len(kernels) > _ACCEPTED_AT_ONCE or not all(map(str.isprintable, kernels)):
         kernels = ["*"]
     text = "If the slowdown is intended, accept it"
     source, pipe = saved or "result.json", ""

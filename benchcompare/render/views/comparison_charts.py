@@ -41,7 +41,7 @@ class _Point(NamedTuple):
 
 
 def charts(result: Result) -> list[Chart]:
-    label = labeller(result.kernels)
+    label = labeller(result.kernels, briefly=True)
     band = math.log1p(result.threshold)
     changes = [
         _Point(row, row.verdict, cost(row), math.log((row.ratio_high or row.ratio) / row.ratio))

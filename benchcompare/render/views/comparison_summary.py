@@ -11,6 +11,7 @@ from benchcompare.render.view import Fact, Headline, Tone
 from benchcompare.reports.comparison import Pattern, Payoff, Result, Totals
 
 _LENGTH = 80
+_KINDS = 3  # Of recommendation, named at the top.
 _UNPAID: tuple[Payoff, ...] = ("backfired", "no_gain")
 
 
@@ -79,18 +80,20 @@ def _all_well(result: Result) -> list[str]:
 
 
 def findings(result: Result) -> Iterator[str]:
-    """Where the changes are, and then why the gate failed."""
+    """Where the changes are, why the gate failed, and which kinds of advice mostly did."""
     for pattern in result.patterns:
         yield _pattern(pattern, result.summary)
     for reason in result.gate.reasons:
         yield reason.message
+    for kind in result.categories[:_KINDS]:
+        paid, tried = kind.payoffs.get("paid_off", 0), recommended(kind)
+        if 2 * sum(kind.payoffs.get(name, 0) for name in _UNPAID) > tried > 1:
+            lost = f", {phrases.quantity(kind.time_lost)} lost" if kind.time_lost else ""
+            yield f"Recommendations of the kind {kind.name}: {paid:,} of {tried:,} paid off{lost}."
 
 
 def _pattern(pattern: Pattern, summary: Totals) -> str:
-    where = " and ".join(
-        f"{field}{value}" if value.startswith(("<", ">")) else f"{field}={value}"
-        for field, value in pattern.where.items()
-    )
+    where = " and ".join(map(_condition, pattern.where, pattern.where.values()))
     total, noun = summary.verdicts.get("regressed", 0), "regressions"
     if pattern.subject == "payoff":
         total = sum(summary.payoffs.get(name, 0) for name in _UNPAID)
@@ -102,6 +105,13 @@ def _pattern(pattern: Pattern, summary: Totals) -> str:
     return (
         f"The {pattern.kernels:,} kernels with {where} did worse: {sizes} for the rest ({share})."
     )
+
+
+def _condition(field: str, value: str) -> str:
+    if value.startswith(("<=", ">=")):
+        return f"{field}{value}"
+    low, is_range, high = value.partition("..")
+    return f"{field} from {low} to {high}" if is_range else f"{field}={value}"
 
 
 def recommended(totals: Totals) -> int:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchcompare.core import phrases
-from benchcompare.core.model import LABEL_FIELDS
+from benchcompare.core.model import LABEL_FIELDS, Floats
 from benchcompare.core.phrases import natural_order
 from benchcompare.render.escaping import printable
 from benchcompare.render.svg import COLOURS, Chart, drawing, inline, legend, new_axes, ratio_ticks
@@ -22,6 +22,7 @@ _FEWEST_KERNELS = 6
 _FEWEST_SIZES = 4
 _MOST_VALUES = 16  # On one side of the heat map. More sizes than this are put in ranges.
 _POINTS = 600
+_STRETCHES = 12
 _SAMPLE = 5000  # Kernels that are enough to choose the fields.
 _LINES = (("o", "accent"), ("s", "bad"), ("^", "good"), ("D", "warn"))
 
@@ -64,8 +65,7 @@ def size_chart(result: Result) -> Chart | None:
             axes.plot(
                 x[::every], y[::every], marker, color=COLOURS[colour], ms=3.5, mew=0, alpha=0.45
             )
-            steps = np.unique(x)[:: 1 + len(np.unique(x)) // 40]
-            means = np.bincount(at := steps.searchsorted(x, "right") - 1, y) / np.bincount(at)
+            steps, means = _trend(x, y)
             label = printable(phrases.clipped(f"{split}={value}", 24)) if split else ""
             axes.plot(steps, means, color=COLOURS[colour], linewidth=1.6, label=label)
         axes.set_xscale("log", base=2)
@@ -75,6 +75,14 @@ def size_chart(result: Result) -> Chart | None:
         legend(axes)
         caption = "Each mark is a kernel, and a line joins the geomeans. Higher is worse."
         return inline(axes, "z", printable(f"Change against {size}"), caption)
+
+
+def _trend(sizes: Floats, changes: Floats) -> tuple[Floats, Floats]:
+    """The geomean size and mean change of up to `_STRETCHES` groups of about as many kernels."""
+    starts = np.unique(np.sort(sizes)[:: math.ceil(len(sizes) / _STRETCHES)])
+    group = starts.searchsorted(sizes, "right") - 1
+    count = np.bincount(group)
+    return np.exp(np.bincount(group, np.log(sizes)) / count), np.bincount(group, changes) / count
 
 
 def heat_map(result: Result) -> HeatMap | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from benchcompare.render.view import Column, Table, Tone
@@ -21,7 +22,7 @@ class _Kind(NamedTuple):
     tone: Tone
     columns: tuple[Column[Row], ...]
     size: Callable[[Row], float] | None = None  # The largest comes first.
-    subject: Subject = "verdict"
+    subject: Subject | None = "verdict"  # Of the remarks that it shows.
 
 
 def _gain(row: Row) -> float:
@@ -52,7 +53,7 @@ _KINDS = {
         "Gains that fell short of the prediction",
         "warn",
         (column.PREDICTED, column.SPEEDUP, column.GAIN_INTERVAL),
-        subject="payoff",
+        subject=None,
     ),
     "worn": _Kind(
         "Gains lost since base",
@@ -124,7 +125,7 @@ def _kernel_tables(result: Result) -> Iterator[Table[Row]]:
             items=rows,
             name=label,
             columns=kind.columns,
-            remark=lambda row, subject=kind.subject: remark(row, subject),  # type: ignore[misc]
+            remark=partial(remark, subject=kind.subject) if kind.subject else lambda row: "",
             anchor=anchor,
             size=kind.size,
             folded=kind.tone == "good",
