@@ -18,7 +18,11 @@ def usable(values: Floats) -> Bools:
 def pool(groups: Ints, samples: Floats, size: int) -> Summary:
     """One value for each of `size` groups. An empty group, or one bad sample, spoils it."""
     count = np.bincount(groups, minlength=size)
-    ordered = np.append(samples[np.lexsort((samples, groups))], np.nan)
+    if len(samples) and count.min() == count.max():  # Rows of one length sort much faster.
+        ordered = np.sort(samples[np.argsort(groups, kind="stable")].reshape(size, -1))
+    else:
+        ordered = samples[np.lexsort((samples, groups))]
+    ordered = np.append(ordered, np.nan)
     first = np.where(count > 0, np.cumsum(count) - count, -1)
     last = first + np.maximum(count - 1, 0)
     half, quarter = (last - first) // 2, (last - first) // 4

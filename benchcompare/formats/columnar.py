@@ -48,6 +48,8 @@ def numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:
 def joined(columns: Sequence[Sequence[str]]) -> list[str]:
     """Each row's cells with spaces between them, less the empty ones."""
     stated = [column for column in columns if any(column)] or columns[:1]
+    if len(stated) == 1:
+        return list(stated[0])
     rows = zip(*stated, strict=True)
     if all(map(all, stated)):
         return list(map(" ".join, rows))

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice, repeat
 from operator import itemgetter
 from typing import IO, Any
 
@@ -18,7 +19,7 @@ from benchcompare.formats.table import HEADER_WITHIN_BYTES, Table
 
 _CHUNK_ROWS = 512
 _LONG_TABLE_ROWS = 100_000
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 16
 
 
 def find_csv_table(
@@ -108,48 +109,49 @@ class CsvTable(Table):
         return len(titles)
 
     def _columns(self, indexes: list[int]) -> list[list[str]]:
-        columns: list[list[str]] = [[] for _ in indexes]
-        if self._split(indexes, columns):
-            return columns
-        columns = [[] for _ in indexes]
-        seen: dict[str, str] = {}
-        rows = map(itemgetter(1), self._numbered_rows())
-        while chunk := list(islice(rows, _CHUNK_ROWS)):
-            for column, index in zip(columns, indexes, strict=True):
-                _extend(column, list(map(itemgetter(index), chunk)), seen)
-        return columns
+        """Most tables have only whole rows of data, and can be read many rows at a time."""
+        try:
+            return _gathered(self._regular_chunks(indexes), len(indexes))
+        except csv.Error:
+            return _gathered(self._checked_chunks(indexes), len(indexes))
 
-    def _split(self, indexes: list[int], columns: list[list[str]]) -> bool:
-        """Most tables have no quotes and only whole rows, and are split several times faster."""
-        delimiter, width = self.delimiter, len(self.header)
-        seen: dict[str, str] = {}
+    def _regular_chunks(self, indexes: list[int]) -> Iterator[list[list[str]]]:
+        width = len(self.header)
         with io.TextIOWrapper(self._stream(), encoding="utf-8") as lines:
             for _ in range(self.lines_above):
                 lines.readline()
             while text := lines.read(_CHUNK_BYTES) + lines.readline():
-                text = text.rstrip("\n") + "\n"
-                cells = text.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)[:-1]
+                cells = self._cells_in(text.rstrip("\n") + "\n")
                 first, ends = cells[:: width + 1], cells[width :: width + 1]
-                if '"' in text or ends != ["\n"] * text.count("\n") or width > self._width:
-                    return False
-                if self._raw_header[0] in first or (not all(first) and self._has_blank_row(text)):
-                    return False
-                for column, index in zip(columns, indexes, strict=True):
-                    _extend(column, cells[index :: width + 1], seen)
-        return True
+                is_whole = ends == ["\n"] * cells.count("\n") and len(first) == len(ends)
+                if not is_whole or width > self._width or self._raw_header[0] in first:
+                    raise csv.Error("irregular")
+                if not all(map(str.strip, first)) and self._has_blank_row(text):
+                    raise csv.Error("irregular")
+                yield [cells[index :: width + 1] for index in indexes]
+
+    def _cells_in(self, text: str) -> list[str]:
+        """Every cell in order, with a newline after the last of each row."""
+        if '"' not in text:
+            return text.replace("\n", f"{self.delimiter}\n{self.delimiter}").split(self.delimiter)[:-1]
+        rows = zip(self._reader(io.StringIO(text)), repeat("\n"))
+        return list(chain.from_iterable(chain.from_iterable(rows)))
 
     def _has_blank_row(self, text: str) -> bool:
-        return "\n\n" in "\n" + text.replace(self.delimiter, "").replace(" ", "")
+        return bool(re.search(rf'^[ "{self.delimiter}]*\n', text, re.MULTILINE))
+
+    def _checked_chunks(self, indexes: list[int]) -> Iterator[list[list[str]]]:
+        rows = map(itemgetter(1), self._numbered_rows())
+        while chunk := list(islice(rows, _CHUNK_ROWS)):
+            yield [list(map(itemgetter(index), chunk)) for index in indexes]
+
+    def _reader(self, lines: Iterable[str]) -> Any:
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
 
     def _numbered_rows(self) -> Iterator[tuple[int, list[str]]]:
         header, width = self._raw_header, self._width
         with io.TextIOWrapper(self._stream(), encoding="utf-8", newline="") as lines:
-            reader: Any = csv.reader(
-                islice(lines, self.lines_above, None),
-                delimiter=self.delimiter,
-                skipinitialspace=True,
-                strict=True,
-            )
+            reader = self._reader(islice(lines, self.lines_above, None))
             try:
                 for row in reader:
                     line = self.lines_above + reader.line_num
@@ -167,8 +169,13 @@ class CsvTable(Table):
                 raise InputError(f"{self.name}: line {line}: {error}") from None
 
 
-def _extend(column: list[str], cells: list[str], seen: dict[str, str]) -> None:
+def _gathered(chunks: Iterable[list[list[str]]], width: int) -> list[list[str]]:
     """Names repeat on many rows of a long table, so one copy of each is kept."""
-    is_number = cells[0].replace(".", "").isdigit() and len(cells[0]) > 3
-    is_short = len(column) < _LONG_TABLE_ROWS
-    column += cells if is_number or is_short else map(seen.setdefault, cells, cells)
+    columns: list[list[str]] = [[] for _ in range(width)]
+    seen: dict[str, str] = {}
+    for chunk in chunks:
+        for column, cells in zip(columns, chunk, strict=True):
+            is_number = cells[0].replace(".", "").isdigit() and len(cells[0]) > 3
+            is_short = len(column) < _LONG_TABLE_ROWS
+            column += cells if is_number or is_short else map(seen.setdefault, cells, cells)
+    return columns

@@ -97,6 +97,8 @@ class Document:
         return io.BytesIO(self.data)
 
     def digest(self) -> str:
+        if self._data is not None:
+            return hashlib.sha256(self._data).hexdigest()
         with self.stream() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 

@@ -15,10 +15,9 @@ _GROUPED = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
 _SIZE = re.compile(
-    r"(?P<whole>0|[1-9]\d{0,14})[.,]0+"
-    r"|(?P<commas>[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.0+)?"
+    r"(?P<grouped>[1-9]\d{0,2}(?:(?:,\d{3}){1,4}|(?:[\s'\u2019]\d{3}){1,4}))(?:[.,]0+)?"
+    r"|(?P<whole>0|[1-9]\d{0,14})[.,]0+"
     r"|(?P<points>[1-9]\d{0,2}(?:\.\d{3}){1,4}),0+"
-    r"|(?P<blanks>[1-9]\d{0,2}(?:[\s'\u2019]\d{3}){1,4})(?:[.,]0+)?"
     r"|(?P<exponent>\d(?:[.,]\d+)?[eE]\+?0?\d)"
 )
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -41,17 +40,16 @@ def parse_number(cell: object, decimal: DecimalMark = ".") -> float:
     return float(text.replace(decimal, "."))
 
 
-def plain_size(cell: object) -> str:
+def plain_size(text: str) -> str:
     """A size that is part of a kernel's name: `4096.000000` and `4,096` are both `4096`."""
-    text = str(cell)
-    if text.isdecimal() or not (match := _SIZE.fullmatch(text)):
+    if not (match := _SIZE.fullmatch(text)):
         return text
+    if whole := match["whole"]:
+        return whole
     if match["exponent"]:
         number = float(text.replace(",", "."))
         return f"{number:.0f}" if number.is_integer() else text
-    if _GROUPED["."].fullmatch(text):  # `4,000` is four thousand.
-        return text.partition(".")[0].replace(",", "")
-    return match["whole"] or re.sub(r"\D", "", match["points"] or match["blanks"])
+    return re.sub(r"\D", "", match["grouped"] or match["points"])
 
 
 def last_digit(cells: Iterable[object]) -> float:

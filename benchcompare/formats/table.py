@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, repeat
+from itertools import chain, filterfalse, repeat
 from typing import Any
 
 import numpy as np
@@ -65,13 +65,14 @@ class Table:
         try:
             return list(map(str.strip, cells))
         except TypeError:
+            if set(map(type, cells)) in ({int}, {bool}):
+                spelling = {cell: str(cell) for cell in set(cells)}
+                return list(map(spelling.__getitem__, cells))
             return ["" if cell is None else str(cell).strip() for cell in cells]
 
     def fields(self, column: str) -> list[str]:
         """As `text`, with one spelling for each size and for true and false."""
-        texts = self.text(column)
-        spelling = {text: _respelled(text) for text in set(texts) if not text.isdecimal()}
-        return list(map(spelling.get, texts, texts))
+        return respelled(self.text(column), _one_spelling)
 
     def optional(self, column: str, size: int) -> list[str]:
         """As `text`, and all blank if there is no such column."""
@@ -184,5 +185,15 @@ def _holds_objects(cells: Sequence[Any]) -> bool:
     return isinstance(first, dict) and set(map(type, cells)) <= {dict, type(None)}
 
 
-def _respelled(text: str) -> str:
-    return text.capitalize() if text.lower() in ("true", "false") else plain_size(text)
+def respelled(texts: list[str], spelling: Callable[[str], str]) -> list[str]:
+    """`spelling` is called once for each distinct text that is not a plain whole number."""
+    distinct = list(filterfalse(str.isdecimal, set(texts)))
+    if (spellings := list(map(spelling, distinct))) == distinct:
+        return texts
+    return list(map(dict(zip(distinct, spellings, strict=True)).get, texts, texts))
+
+
+def _one_spelling(text: str) -> str:
+    if text[:1].isdecimal():
+        return plain_size(text)
+    return text.capitalize() if text.lower() in ("true", "false") else text

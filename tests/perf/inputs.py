@@ -78,6 +78,31 @@ def pyperf(count, seed):
     return {"version": "1.0", "metadata": {"unit": "second"}, "benchmarks": benchmarks}
 
 
+def go(count, seed, repeats=10):
+    """What `go test -bench . -benchmem -count 10` prints."""
+    results = (
+        f"Benchmark{name.capitalize()}-8   \t   10000\t{seconds * 1e9:10.0f} ns/op"
+        "\t      64 B/op\t       1 allocs/op\n"
+        for name, data in zip(names(count), samples(count, seed, repeats).tolist(), strict=True)
+        for seconds in data
+    )
+    return f"goos: linux\ngoarch: amd64\npkg: kernels\ncpu: Model A\n{''.join(results)}PASS\n"
+
+
+def composable_kernel(index, name, ns):
+    problem = {"split_k": 1, "m": 512, "n": 512, "k": 64 << index % 5, "dtype_a": "fp16"}
+    figures = {"latency(ms)": round(ns / 1e6, 4), "tflops(TFlops)": 0, "bandwidth(GB/s)": 0}
+    return {"name": name, "problem": problem, "perf_result": figures}
+
+
+def wave(index, name, ns):
+    return {
+        **{"machine": "MI300X", "kernel_type": "gemm", "backend": "wave", "tag": "", "name": name},
+        **{"shape": {"M": 1 + index // 300, "N": 1 + index % 300, "dtype": "f16"}},
+        **{"tuning_config": None, "mean_microseconds": ns / 1e3, "tflops": 1.5, "ok": True},
+    }
+
+
 def history(count, runs):
     """A row a run. A quarter of the series have a step."""
     values = np.array([times(count, 1000 + run) for run in range(runs)])
@@ -126,6 +151,10 @@ def each(build):
     return lambda count, seed: build(rows(count, seed))
 
 
+def records(template):
+    return each(lambda pairs: [template(index, *pair) for index, pair in enumerate(pairs)])
+
+
 def table(header, template):
     return each(lambda pairs: lines(header, template, pairs))
 
@@ -133,6 +162,19 @@ def table(header, template):
 FORMATS = {
     "perfxpert": perfxpert,
     "plain CSV": table("kernel,ns", lambda i, name, ns: f"{name},{ns}"),
+    "plain CSV with shapes": table(
+        "kernel,M,dtype,ns,correct", lambda i, name, ns: f"k{i // 100},{64 + i % 100},f16,{ns},true"
+    ),
+    "perf_report": table("N,Triton (GB/s)", lambda i, name, ns: f"{i + 1:f},{1e7 / ns:f}"),
+    "Liger": table(
+        "kernel_name,kernel_provider,kernel_operation_mode,metric_name,metric_unit,x_name,x_value,"
+        "y_value_50,extra_benchmark_config_str,gpu_name",
+        lambda i, name, ns: (
+            f'k{i // 100},liger,full,speed,ms,T,{1 + i % 100},{ns / 1e6},"{{""B"": 8}}",A100'
+        ),
+    ),
+    "Wave JSON": records(wave),
+    "Composable Kernel JSON": records(composable_kernel),
     "JSON Lines": table("", lambda i, name, ns: json.dumps({"kernel": name, "ns": ns})),
     "TritonBench": table("x_val;triton-latency", lambda i, name, ns: f"({i}, 64);{ns / 1e6}"),
     "KernelBench": each(
@@ -169,7 +211,7 @@ FORMATS = {
     "hyperfine": each(
         lambda pairs: {"results": [{"command": n, "mean": t / 1e9} for n, t in pairs]}
     ),
-    "Go": table("pkg: kernels", lambda i, name, ns: f"Benchmark{name}-8\t100\t{ns} ns/op"),
+    "Go": lambda count, seed: go(count, seed, repeats=1),
     "github-action-benchmark": each(
         lambda pairs: [{"name": n, "unit": "ns", "value": t} for n, t in pairs]
     ),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchcompare.core.model import Floats
-from benchcompare.formats.columnar import joined
+from benchcompare.formats.columnar import joined, numbered
 from benchcompare.formats.headers import column_key
 from benchcompare.formats.outcomes import is_outcome
 from benchcompare.formats.table import Table
@@ -69,4 +69,5 @@ class Problems:
     def _numbers(self, key: str, rows: int) -> Floats:
         if key not in self.fields:
             return np.full(rows, np.nan)
-        return np.array([text if text.isdecimal() else "nan" for text in self.fields[key]], float)
+        texts, text_of = numbered(self.fields[key])
+        return np.array([text if text.isdecimal() else "nan" for text in texts], float)[text_of]

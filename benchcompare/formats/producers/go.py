@@ -6,6 +6,7 @@ import io
 import re
 from collections import defaultdict
 from dataclasses import replace
+from operator import methodcaller
 
 import numpy as np
 from msgspec import Struct
@@ -143,4 +144,4 @@ def _run(
 def _procs(names: list[str]) -> str:
     """The `-8` varies by machine, so it is dropped, unless the file compares processor counts."""
     match = _PROCS.search(names[0]) if names else None
-    return match[1] if match and all(name.endswith(match[0]) for name in names) else ""
+    return match[1] if match and all(map(methodcaller("endswith", match[0]), names)) else ""

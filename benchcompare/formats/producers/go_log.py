@@ -14,7 +14,7 @@ import numpy as np
 from benchcompare.core.model import Floats, Ints
 from benchcompare.formats.document import Document
 
-_CHUNK_CHARACTERS = 1 << 20
+_CHUNK_CHARACTERS = 1 << 16
 _REASON_LENGTH = 2000
 _WHOLE_PACKAGE = "(the package)"
 _SETTING = re.compile(r"(pkg|cpu|goarch|commit): +(.*)")
@@ -67,8 +67,8 @@ class Log:
     def read(self, stream: IO[str]) -> None:
         line = 1
         while text := stream.read(_CHUNK_CHARACTERS) + stream.readline():
-            found = self._line.findall(text if text.endswith("\n") else text + "\n")
-            names, values, others = zip(*found, strict=True)
+            groups = self._line.split(text if text.endswith("\n") else text + "\n")
+            names, values, others = groups[1::4], groups[2::4], groups[3::4]
             start = 0
             for end in (*compress(count(), map(not_, values)), len(values)):
                 if start < end:
@@ -80,7 +80,7 @@ class Log:
             line += len(values)
         self._end_package()
 
-    def _add(self, names: tuple[str, ...], values: tuple[str, ...], line: int) -> None:
+    def _add(self, names: list[str], values: list[str], line: int) -> None:
         package = self.packages[self._setting, self._package]
         remaining = iter(values)
         try:
@@ -123,7 +123,7 @@ class Log:
 
     def _late_result(self, figures: list[str], line: int) -> None:
         if self._metric in figures[1::2]:
-            self._add((self._running,), (figures[figures.index(self._metric) - 1],), line)
+            self._add([self._running], [figures[figures.index(self._metric) - 1]], line)
         else:
             self.without_metric[self._running] = None
             self._running, self._awaited = "", False

@@ -41,7 +41,6 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
     attributes = {
         **_settings(keys),
         **keys,
-        _GPU: gpus,
         "device": gpus,
         "backend": keys[_PROVIDER],
         "input": names_of({key: cells for key, cells in keys.items() if key != _PROVIDER}),

@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from benchcompare.formats.columnar import in_runs, joined, measured, on_each_dev
 from benchcompare.formats.document import Document
 from benchcompare.formats.headers import column_key, letters
 from benchcompare.formats.outcomes import failures_in, is_outcome
-from benchcompare.formats.table import Table, records_table
+from benchcompare.formats.table import Table, records_table, respelled
 
 _TIME = "mean_microseconds"
 _LABELS = ("kernel_type", "backend", "tag")
@@ -76,7 +78,10 @@ def _from_records(
     document: Document, records: list[dict[str, Any]], speedups: Sequence[float | None] = ()
 ) -> list[Run]:
     table = records_table(document.name, records)
-    shapes = records_table(document.name, [_shape(table, *pair) for pair in enumerate(records)])
+    stated = table.cells("shape") if table.has("shape") else [None]
+    if set(map(type, stated)) != {dict} or not all(stated):
+        stated = [_shape(table, row, record) for row, record in enumerate(records)]
+    shapes = records_table(document.name, stated)
     return _runs(table, {title: shapes.fields(title) for title in shapes.header}, speedups)
 
 
@@ -95,7 +100,7 @@ def _runs(
 ) -> list[Run]:
     times = table.numbers(_TIME)
     size = len(times)
-    shape = {title: _with_plain_types(cells) for title, cells in shape.items()}
+    shape = {title: respelled(cells, partial(_FLOAT_TYPE.sub, r"f\1")) for title, cells in shape.items()}
     stated = table.optional("name", size)
     problems = _problems(shape, stated)
     labels = {name: table.optional(name, size) for name in _LABELS}
@@ -129,26 +134,27 @@ def _runs(
     return in_runs(blocks, environment={"backend": backends.pop()} if len(backends) == 1 else {})
 
 
-def _with_plain_types(cells: list[str]) -> list[str]:
-    respelled = {c: _FLOAT_TYPE.sub(r"f\1", c) for c in set(cells) if not c.isdigit()}
-    return list(map(respelled.get, cells, cells)) if respelled else cells
-
-
 def _problems(shape: dict[str, list[str]], names: list[str]) -> list[str]:
     """Each row's shape as `m=64 n=64 k=32 dtype=f16`, in one order whatever the file's."""
     parts = []
     for title, cells in shape.items():
         key = _SHAPE_KEYS.get(title.lower(), column_key(title))
         distinct = set(cells) - {""}
-        for is_text in {not cell.isdigit() for cell in distinct}:
-            spelling = {c: f"{key}={c.lower()}" for c in distinct if c.isdigit() != is_text}
-            parts.append(((is_text, key[:1] == "k", key), [spelling.get(c, "") for c in cells]))
+        sizes = set(filter(str.isdigit, distinct))
+        for is_text, values in enumerate((sizes, distinct - sizes)):
+            if spelling := {value: f"{key}={value.lower()}" for value in values}:
+                column = list(map(spelling.get, cells, repeat("")))
+                parts.append(((is_text, key[:1] == "k", key), column))
     problems = joined([column for _, column in sorted(parts)]) if parts else [""] * len(names)
+    if all(problems):
+        return problems
     return [problem or name or "unnamed" for problem, name in zip(problems, names, strict=True)]
 
 
 def _names(stated: list[str], problems: list[str]) -> list[str]:
     """A name may be just the library's, the same on every row. Then the shape is the name."""
+    if all(stated) and len(set(stated)) == len(stated):
+        return stated
     shapes = Counter(name for name, _ in set(zip(stated, problems, strict=True)))
     pairs = zip(stated, problems, strict=True)
     return [name if name and shapes[name] == 1 else problem for name, problem in pairs]

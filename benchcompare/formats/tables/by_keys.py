@@ -63,8 +63,8 @@ def keyed_runs(
 
 def names_of(keys: Mapping[str, Sequence[str]]) -> list[str]:
     """Each row's cells, with its column's title before each whole number: `rope T=1024`."""
-    labelled = []
+    labelled: list[Sequence[str]] = []
     for key, cells in keys.items():
-        numbers = {cell: f"{key}={cell}" for cell in set(cells) if cell.isdigit()}
-        labelled.append(list(map(numbers.get, cells, cells)))
+        numbers = {cell: f"{key}={cell}" for cell in filter(str.isdigit, set(cells))}
+        labelled.append(list(map(numbers.get, cells, cells)) if numbers else cells)
     return joined(labelled)
