@@ -133,7 +133,9 @@ class CsvTable(Table):
     def _cells_in(self, text: str) -> list[str]:
         """Every cell in order, with a newline after the last of each row."""
         if '"' not in text:
-            return text.replace("\n", f"{self.delimiter}\n{self.delimiter}").split(self.delimiter)[:-1]
+            return text.replace("\n", f"{self.delimiter}\n{self.delimiter}").split(self.delimiter)[
+                :-1
+            ]
         rows = zip(self._reader(io.StringIO(text)), repeat("\n"))
         return list(chain.from_iterable(chain.from_iterable(rows)))
 

@@ -52,9 +52,7 @@ def test_the_profilers_winner_may_change():
     result = pair(
         header + "6.3,MI300,8,8,8,a,1\n", header + "6.4,MI300,8,8,8,a,9\n6.4,MI300,8,8,8,b,2\n"
     )
-    assert (
-        result.kernels[0].ratio == 2 and "6.4" in notes(result)["environment_differs"].message
-    )
+    assert result.kernels[0].ratio == 2 and "6.4" in notes(result)["environment_differs"].message
 
 
 def result(ms, tflops=0, name=CK, problem=PROBLEM, **fields):

@@ -55,7 +55,9 @@ def test_real_output(flags):
 
 def test_the_processor_count_is_ignored_and_packages_are_kept_apart():
     def text(procs, ns):
-        return "".join(f"pkg: {p}\nBenchmarkSum/n=4-{procs} \t 100\t {ns} ns/op\nPASS\n" for p in "ab")
+        return "".join(
+            f"pkg: {p}\nBenchmarkSum/n=4-{procs} \t 100\t {ns} ns/op\nPASS\n" for p in "ab"
+        )
 
     found = pair(text(8, 100), text(64, 150)).kernels
     assert [(row.suite, row.kernel, row.ratio) for row in found] == [

@@ -24,7 +24,9 @@ def results(**fields):
 
 def advice(result):
     row = rows(result)["gemm"]
-    return (row.attributes or {}).get("category"), row.predicted_speedup and [*row.predicted_speedup]
+    return (row.attributes or {}).get("category"), row.predicted_speedup and [
+        *row.predicted_speedup
+    ]
 
 
 def test_from_the_row():
@@ -42,7 +44,9 @@ def test_from_the_report_that_the_row_names_wherever_it_ran(start):
     assert advice(result) == ("Occupancy", [1.15, 1.45])
 
 
-@pytest.mark.parametrize("stated", ["../secret.json", "{here}/secret.json", "link.json", "up/secret.json", "a\0"])
+@pytest.mark.parametrize(
+    "stated", ["../secret.json", "{here}/secret.json", "link.json", "up/secret.json", "a\0"]
+)
 def test_a_path_is_followed_only_inside_the_results_own_folder(stated):
     secret = write("secret.json", REPORT).absolute()
     path = results(report_path=stated.format(here=Path.cwd()))

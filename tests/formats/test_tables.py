@@ -63,7 +63,9 @@ class TestFurtherColumns:
         ],
     )
     def test_rows_that_differ_in_an_index_or_a_measurement_are(self, title, values):
-        (row,) = read([{"kernel": "k", title: v, "us": 9 + i} for i, v in enumerate(values)]).values()
+        (row,) = read(
+            [{"kernel": "k", title: v, "us": 9 + i} for i, v in enumerate(values)]
+        ).values()
         assert (row.head, row.attributes or {}) == (10_000, {})
 
     @pytest.mark.parametrize("values", [(0.1, 0.5, 0.9), (0, 1, 2)])
@@ -260,7 +262,12 @@ class TestOptions:
 
     @pytest.mark.parametrize(
         ("unit", "verdict"),
-        [("ops/ms", "improved"), ("items/min", "improved"), ("ms/token", "regressed"), ("B/op", "regressed")],
+        [
+            ("ops/ms", "improved"),
+            ("items/min", "improved"),
+            ("ms/token", "regressed"),
+            ("B/op", "regressed"),
+        ],
     )
     @pytest.mark.parametrize("better", ["higher", "lower"])
     def test_better_does_not_turn_a_unit_that_has_a_direction(self, unit, verdict, better):

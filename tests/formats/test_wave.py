@@ -67,7 +67,9 @@ def test_tuning_results_as_a_list():
 def test_machines_and_backends_are_kept_apart_in_one_file_or_in_several():
     def results(us):
         return [
-            record(us if (machine, backend) == ("B", "wave") else 10, machine=machine, backend=backend)
+            record(
+                us if (machine, backend) == ("B", "wave") else 10, machine=machine, backend=backend
+            )
             for machine in "AB"
             for backend in ("wave", "iree")
         ]
@@ -76,17 +78,19 @@ def test_machines_and_backends_are_kept_apart_in_one_file_or_in_several():
         write(f"several/{index}.json", [one])
     for head in (write("one.json", results(30)), "several"):
         found = compare(write("base", results(10)), head).kernels
-        assert [(r.machine, r.attributes["backend"]) for r in found if r.ratio > 1] == [("B", "wave")]
+        assert [(r.machine, r.attributes["backend"]) for r in found if r.ratio > 1] == [
+            ("B", "wave")
+        ]
         assert len(found) == 4
     audit = compare("one.json", baseline="iree").kernels
-    assert [row.payoff for row in audit if row.speedup] == ["no_gain", "slower"]
+    assert [row.payoff for row in audit if row.speedup] == ["no_gain", "backfired"]
 
 
 def test_shapes_are_attributes_and_a_new_configuration_is_a_difference():
     base, head = ([record(us, tuning_config={"BLOCK_M": us})] for us in (64, 128))
     (row,) = pair(base, head).kernels
     assert row.attributes["M"] == "64"
-    assert row.differences == {"configuration": ["BLOCK_M=64", "BLOCK_M=128"]}
+    assert row.differences == {"configuration": ("BLOCK_M=64", "BLOCK_M=128")}
 
 
 def test_two_configurations_of_one_shape_are_not_repeats():

@@ -100,7 +100,9 @@ def _runs(
 ) -> list[Run]:
     times = table.numbers(_TIME)
     size = len(times)
-    shape = {title: respelled(cells, partial(_FLOAT_TYPE.sub, r"f\1")) for title, cells in shape.items()}
+    shape = {
+        title: respelled(cells, partial(_FLOAT_TYPE.sub, r"f\1")) for title, cells in shape.items()
+    }
     stated = table.optional("name", size)
     problems = _problems(shape, stated)
     labels = {name: table.optional(name, size) for name in _LABELS}
