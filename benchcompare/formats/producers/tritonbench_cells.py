@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -175,20 +176,20 @@ def _blame_baselines(layout: _Layout, failures: dict[int, str]) -> None:
 
 def _numbers(cells: list[Any]) -> tuple[Floats, dict[int, str]]:
     """The cells' numbers, and the text of those that hold none."""
-    try:
+    with suppress(ValueError, TypeError):
         return np.fromiter(cells, float, len(cells)), {}
-    except (ValueError, TypeError):
-        pass
+    # The console's `(±22.97%)` is a range, and not a deviation.
+    texts = ["" if cell is None else str(cell).partition("(±")[0] for cell in cells]
+    with suppress(ValueError):
+        return np.fromiter(texts, float, len(texts)), {}
     numbers, errors = np.full(len(cells), np.nan), {}
-    for row, cell in enumerate(cells):
-        # The console's `(±22.97%)` is a range, and not a deviation.
-        text = "" if cell is None else str(cell).partition("(±")[0].lower()
-        text = {"true": "1", "false": "0"}.get(text, text)
+    for row, text in enumerate(texts):
+        text = {"true": "1", "false": "0"}.get(text.lower(), text)
         try:
             # TritonBench never groups thousands, so a last comma is a spreadsheet's decimal mark.
             numbers[row] = parse_number(text, "," if text.rfind(",") > text.rfind(".") else ".")
         except ValueError:
-            errors[row] = str(cell)
+            errors[row] = str(cells[row])
     return numbers, errors
 
 

@@ -19,6 +19,7 @@ _CSV_HEADER = re.compile(
 )
 _RULE = re.compile(r" *-{3,}(?: +-{3,})+ *")
 _VALUE = re.compile(r"\d+([.,]\d+)?(e[+-]?\d+)?( \(±.*\))?")
+_GAP = re.compile("  +")
 _LAST_ROW = "average"
 
 
@@ -55,7 +56,7 @@ def _csv_tables(document: Document, delimiter: str) -> list[Printed]:
                 ended = True
             elif len(row) == width or (len(row) > width and not any(row[width:])):
                 if not ended or _has_value(row):
-                    tables[-1].rows.append(row[:width])
+                    tables[-1].rows.append(row)
             elif _has_value(row):
                 raise csv.Error(f"{len(row)} fields under a header of {width}; is it truncated?")
     except csv.Error as error:
@@ -74,7 +75,7 @@ def _has_value(row: list[str]) -> bool:
 def _console_tables(document: Document) -> Iterator[Printed]:
     """Each dashed rule gives its table's column widths."""
     lines = document.data.decode(errors="replace").splitlines()
-    rules = [number for number, line in enumerate(lines) if number and _RULE.fullmatch(line)]
+    rules = [at for at, line in enumerate(lines) if at and "---" in line and _RULE.fullmatch(line)]
     for rule, end in zip(rules, [*(number - 1 for number in rules[1:]), len(lines)], strict=False):
         spans = [dashes.span() for dashes in re.finditer("-+", lines[rule])]
         header = _cells(lines[rule - 1], spans)
@@ -89,7 +90,7 @@ def _console_rows(
     interrupted = False
     for number in numbers:
         line = lines[number]
-        if line.split(maxsplit=1)[:1] == [_LAST_ROW]:
+        if line.lstrip().startswith(_LAST_ROW):
             return
         cells = _cells(line, spans)
         if cells and (not interrupted or _has_value(cells)):
@@ -102,7 +103,7 @@ def _console_rows(
 
 def _cells(line: str, spans: list[tuple[int, int]]) -> list[str] | None:
     """The cells of a line that fits the columns, or that has as many cells as they do."""
-    cells = re.split(" {2,}", line.strip())
+    cells = _GAP.split(line.strip())
     if len(cells) == len(spans):
         return cells
     gaps = "".join(line[stop : stop + 2] for _, stop in spans) + line[spans[-1][1] :]
