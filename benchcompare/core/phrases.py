@@ -10,6 +10,7 @@ _SCALES = {
     "bytes": ((1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B")),
 }
 _LISTED_NAME_LENGTH = 60
+_SIGNATURE = re.compile(r"(?:void )?([\w:]+(?:<.*>)?)\((?:[^()]|\([^()]*\))*\)((?: \w+=\S+)*)")
 
 
 def quantity(value: float, unit: str = "ns") -> str:
@@ -17,7 +18,9 @@ def quantity(value: float, unit: str = "ns") -> str:
     if value == 0:
         return f"0 {unit}"
     scales = _SCALES.get(unit, ((1.0, unit),))
-    scale, name = next((s for s in scales if abs(value) >= s[0] * 0.9995), scales[-1])
+    for scale, name in scales:  # noqa: B007 (the last one stands if none fits)
+        if abs(value) >= scale * 0.9995:
+            break
     scaled = value / scale
     return f"{scaled:,.0f} {name}" if 99.95 <= abs(scaled) < 1e9 else f"{scaled:#.3g} {name}"
 
@@ -54,8 +57,18 @@ def counted(count: int, singular: str, plural: str = "") -> str:
 
 def listed(names: Sequence[str], most: int = 3) -> str:
     """`a, b, c and 4 more`."""
-    shown = [clipped(name, _LISTED_NAME_LENGTH) for name in names[:most]]
+    shown = [
+        clipped(without_signature(name, _LISTED_NAME_LENGTH), _LISTED_NAME_LENGTH)
+        for name in names[:most]
+    ]
     return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def without_signature(name: str, length: int) -> str:
+    """A C++ kernel that is longer than `length`, without its return type and its parameters."""
+    if len(name) <= length or not (match := _SIGNATURE.fullmatch(name)):
+        return name
+    return match[1] + match[2]
 
 
 def clipped(text: str, length: int) -> str:

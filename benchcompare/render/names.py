@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from benchcompare.core.phrases import clipped
+from benchcompare.core.phrases import clipped, without_signature
 from benchcompare.render.escaping import printable
 
 # A word, with the punctuation that follows it and a number that it labels.
@@ -20,7 +20,10 @@ def shortened(shown: Iterable[str], width: int, others: Sequence[str] = ()) -> d
     short = {name: printable(name) for name in shown}
     if not (long := [name for name, text in short.items() if len(text) > width]):
         return short
-    short |= _among(long, {*others[:: max(1, len(others) // _COMPARED)], *short}, width)
+    every = {*others[:: max(1, len(others) // _COMPARED)], *short}
+    bare = {name: without_signature(name, width) for name in every}
+    cut = _among([bare[name] for name in long], bare.values(), width)
+    short |= {name: cut[bare[name]] for name in long}
     for group in _alike(short):  # What tells these apart is common elsewhere.
         short |= _among(group, group, width)
     for group in _alike(short):

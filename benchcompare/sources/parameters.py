@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from benchcompare.core.model import Measurements
 
-# A row's parameters that have a value, as (field, value) pairs.
-Variant = tuple[tuple[str, str], ...]
+# A row's value of each parameter of its suite, or "" where it has none.
+Variant = tuple[str, ...]
 
 # Fields that state the problem, and not how it is solved. With another value of one of these, a
 # kernel is never the same measurement.
@@ -20,7 +19,6 @@ _PROBLEM = re.compile(
     re.IGNORECASE,
 )
 _TUNING = re.compile(r".*(block|tile|group|warp|wave|grid).*", re.IGNORECASE)
-_OTHER_SHAPES: Variant = (("shape", "other"),)
 
 
 @dataclass(frozen=True)
@@ -33,114 +31,119 @@ class Listing:
 
 @dataclass
 class _Kernel:
-    """What the listings say of one name."""
+    """The variants of one name that each listing has. The dicts serve as ordered sets."""
 
-    sides: dict[str, dict[Variant, None]] = field(default_factory=lambda: defaultdict(dict))
-    crowded: set[Variant] = field(default_factory=set)  # Problems with several variants in one run.
+    listings: list[tuple[str, dict[Variant, None]]] = field(default_factory=list)
     profiled: bool = False
 
-    def problem(self, variant: Variant) -> Variant:
-        """A profile does not state its problem: a launch shape may follow from tuning alone."""
-        return () if self.profiled else _problem(variant)
+    def variants(self, *sides: str) -> dict[Variant, None]:
+        found: dict[Variant, None] = {}
+        for side, variants in self.listings:
+            if not sides or side in sides:
+                found |= variants
+        return found
 
 
 def distinguish(listings: Sequence[Listing], over_time: bool) -> list[list[str]]:
     """For each listing of one machine and suite, a name for each row that only repeats share."""
+    # A field that tells rows apart in one file does so in every file that has it.
     fields = list(dict.fromkeys(name for one in listings for name in one.block.parameters))
     if not fields:
         return [listing.block.kernels for listing in listings]
     kernels: dict[str, _Kernel] = defaultdict(_Kernel)
-    keyed = [_keys(listing.block, fields) for listing in listings]
-    for listing, keys in zip(listings, keyed, strict=True):
-        seen = set()
-        for name, variant in dict.fromkeys(keys):
-            kernel = kernels[name]
-            kernel.sides[listing.side][variant] = None
-            kernel.profiled |= listing.block.calls is not None
-            if (key := (name, kernel.problem(variant))) in seen:
-                kernel.crowded.add(key[1])
-            seen.add(key)
+    for listing in listings:
+        by_name: dict[str, dict[Variant, None]] = defaultdict(dict)
+        for name, variant in _rows(listing.block, fields):
+            by_name[name][variant] = None
+        for name, variants in by_name.items():
+            kernels[name].listings.append((listing.side, variants))
+            kernels[name].profiled |= listing.block.calls is not None
+    problem = [bool(_PROBLEM.fullmatch(f)) and not _TUNING.fullmatch(f) for f in fields]
     labels = {
-        (name, variant): f"{name} {suffix}" if suffix else name
+        name: _labels(name, fields, _compared_as(kernel, problem, over_time))
         for name, kernel in kernels.items()
-        for variant, suffix in _suffixes(_compared_as(kernel, over_time)).items()
     }
-    return [_by_position(keys, kernels, labels) for keys in keyed]
+    return [_labelled(listing.block, fields, kernels, labels) for listing in listings]
 
 
-def _keys(block: Measurements, fields: list[str]) -> list[tuple[str, Variant]]:
-    """A field that tells rows apart in one file does so in every file that has it."""
-    own = [name for name in fields if name in block.attributes]
-    rows = zip(block.kernels, *(block.attributes[name] for name in own), strict=True)
-    return [
-        (row[0], tuple(pair for pair in zip(own, row[1:], strict=True) if pair[1])) for row in rows
-    ]
+def _rows(block: Measurements, fields: list[str]) -> Iterable[tuple[str, Variant]]:
+    columns = (block.attributes.get(name) or [""] * len(block.kernels) for name in fields)
+    return zip(block.kernels, zip(*columns, strict=True), strict=True)
 
 
-@lru_cache(maxsize=4096)
-def _problem(variant: Variant) -> Variant:
-    return tuple(pair for pair in variant if _states_problem(pair[0]))
+def _compared_as(
+    kernel: _Kernel, problem: list[bool], over_time: bool
+) -> dict[Variant, Variant | None]:
+    """Variants that map to the same one are compared with each other.
 
-
-@lru_cache(maxsize=256)
-def _states_problem(name: str) -> bool:
-    return bool(_PROBLEM.fullmatch(name)) and not _TUNING.fullmatch(name)
-
-
-def _compared_as(kernel: _Kernel, over_time: bool) -> dict[Variant, Variant]:
-    """Variants that map to the same one are compared with each other."""
-    every = [*{variant: None for side in kernel.sides.values() for variant in side}]
-    if sum(map(bool, every)) < 2 or (kernel.profiled and () in every):
+    `problem` says which fields state the problem. None stands for a profile's other shapes.
+    """
+    every, unstated = kernel.variants(), ("",) * len(problem)
+    if len(every.keys() - {unstated}) < 2 or (kernel.profiled and unstated in every):
         # A profiler's summary pools its launch shapes, so the traces beside it must too.
-        return dict.fromkeys(every, ())
-    head, base = (kernel.sides.get(side, {}) for side in ("head", "base"))
+        return dict.fromkeys(every, unstated)
+    mapped: dict[Variant, Variant | None] = {variant: variant for variant in every}
+    if all(problem) and not kernel.profiled:
+        return mapped
+    # A profile does not state its problem: a launch shape may follow from tuning alone.
+    kept = [False] * len(problem) if kernel.profiled else problem
     by_problem = defaultdict(list)
     for variant in every:
-        by_problem[kernel.problem(variant)].append(variant)
-    mapped = {variant: variant for variant in every}
-    for problem, variants in by_problem.items():
-        gone = [variant for variant in variants if variant in base and variant not in head]
-        new = [variant for variant in variants if variant in head and variant not in base]
-        kept = [variant for variant in variants if variant in head and variant in base]
-        alone = problem not in kernel.crowded
-        retuned = bool(gone and new and not kept)
-        if len(variants) == 1 or (alone and over_time) or (retuned and (alone or kernel.profiled)):
-            mapped |= dict.fromkeys(variants, problem)
-        elif kernel.profiled and gone and new:
-            mapped |= dict.fromkeys(gone + new, _OTHER_SHAPES)
+        by_problem[
+            tuple([value if keep else "" for value, keep in zip(variant, kept, strict=True)])
+        ].append(variant)
+    head, base = kernel.variants("head").keys(), kernel.variants("base").keys()
+    for shared, variants in by_problem.items():
+        if len(variants) == 1:
+            mapped[variants[0]] = shared
+            continue
+        before, after = base & variants, head & variants
+        alone = all(len(listed.keys() & variants) < 2 for _, listed in kernel.listings)
+        retuned = bool(before and after and not before & after)
+        if (alone and over_time) or (retuned and (alone or kernel.profiled)):
+            mapped |= dict.fromkeys(variants, shared)
+        elif kernel.profiled and before - after and after - before:
+            mapped |= dict.fromkeys(before ^ after)
     return mapped
 
 
-def _suffixes(mapped: dict[Variant, Variant]) -> dict[Variant, str]:
-    """What follows the name: the parameters that the kernel's variants do not all share."""
+def _labels(
+    name: str, fields: list[str], mapped: dict[Variant, Variant | None]
+) -> dict[Variant, str]:
+    """The name, followed by the parameters that the kernel's variants do not all share."""
     distinct = set(mapped.values())
-    uses = Counter(pair for variant in distinct for pair in variant)
-    everywhere = len(distinct - {()})
+    if len(distinct) == 1:
+        return dict.fromkeys(mapped, name)
+    stated = [variant for variant in distinct if variant and any(variant)]
+    spellings = []
+    for at, parameter in enumerate(fields):
+        values = {variant[at] for variant in stated}
+        shown = len(values) > 1 or len(stated) == 1
+        spellings.append({value: f" {parameter}={value}" * shown for value in values} | {"": ""})
     return {
-        variant: " ".join(
-            f"{k}={v}" for k, v in kept if len(distinct) > 1 and uses[k, v] < max(everywhere, 2)
-        )
+        variant: name
+        + ("".join(map(dict.__getitem__, spellings, kept)) if kept else " other shapes")
         for variant, kept in mapped.items()
     }
 
 
-def _by_position(
-    keys: Iterable[tuple[str, Variant]],
+def _labelled(
+    block: Measurements,
+    fields: list[str],
     kernels: dict[str, _Kernel],
-    labels: dict[tuple[str, Variant], str],
+    labels: dict[str, dict[Variant, str]],
 ) -> list[str]:
-    """Version 1 of the store kept each row, in order, but not its parameters. Where such rows
-    are as many as another file's variants, they are those variants."""
-    names = []
-    unstated: dict[str, list[int]] = defaultdict(list)
-    for row, (name, variant) in enumerate(keys):
-        names.append(labels[name, variant])
-        if not variant:
-            unstated[name].append(row)
-    for name, rows in unstated.items():
-        for variants in kernels[name].sides.values():
-            stated = [variant for variant in variants if variant]
-            if len(stated) == len(rows) > 1:
-                for row, variant in zip(rows, stated, strict=True):
-                    names[row] = labels[name, variant]
+    names = [labels[name][variant] for name, variant in _rows(block, fields)]
+    if any(name in block.attributes for name in fields):
+        return names
+    # Version 1 of the store kept each row, in order, but not its parameters. Where such rows are
+    # as many as another file's variants, they are those variants.
+    rows_of: dict[str, list[int]] = defaultdict(list)
+    for row, name in enumerate(block.kernels):
+        rows_of[name].append(row)
+    for name, rows in rows_of.items():
+        for _, variants in kernels[name].listings:
+            if len(variants) == len(rows) > 1:
+                for row, variant in zip(rows, variants, strict=True):
+                    names[row] = labels[name][variant]
     return names

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from html import escape
 
 import msgspec
@@ -76,7 +77,9 @@ def _rows(rows: list[Row], columns: list[Column[Row]]) -> Iterator[str]:
             elif tone:
                 parts.append(f"<td class={tone(row)}>{text}")
             elif sort_key:
-                parts.append(f"<td data-v={sort_key(row):.5g}>{_text(text)}")
+                parts.append(
+                    f"<td data-v={sort_key(row):.5g}>{text if row.unit == 'ns' else _text(text)}"
+                )
             else:
                 parts.append(f"<td>{_text(text)}")
         yield "".join(parts)
@@ -86,7 +89,7 @@ def _details(row: Row) -> str:
     """What the script shows when a kernel is opened, as JSON for an attribute in single quotes."""
     runs = {"base": row.base_values, "head": row.head_values, "baseline": row.baseline_values}
     details = {
-        "runs": {side: " ".join(map("{:.5g}".format, run)) for side, run in runs.items() if run},
+        "runs": {side: " ".join(map("{:.6g}".format, run)) for side, run in runs.items() if run},
         "unit": row.unit != "ns" and row.unit,
         "fields": row.attributes,
         "differs": row.differences,
@@ -98,5 +101,6 @@ def _details(row: Row) -> str:
     return text.replace("&", "&amp;").replace("'", "&#39;").replace("<", "&lt;")
 
 
+@lru_cache(maxsize=4096)
 def _text(text: str) -> str:
     return escape(printable(text), False)

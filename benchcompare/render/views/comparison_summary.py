@@ -85,6 +85,9 @@ def findings(result: Result) -> Iterator[str]:
         yield _pattern(pattern, result.summary)
     for reason in result.gate.reasons:
         yield reason.message
+    failed = (row.attributes or {} for row in result.kernels if row.verdict == "failed")
+    if causes := Counter(fields["failure"] for fields in failed if "failure" in fields):
+        yield f"Failures: {', '.join(f'{n:,} {cause}' for cause, n in causes.most_common(6))}."
     for kind in result.categories[:_KINDS]:
         paid, tried = kind.payoffs.get("paid_off", 0), recommended(kind)
         if 2 * sum(kind.payoffs.get(name, 0) for name in _UNPAID) > tried > 1:
@@ -189,10 +192,6 @@ def _payoffs(summary: Totals) -> Iterator[Fact]:
 
 
 def _kernelbench(result: Result) -> Iterator[Fact]:
-    failed = (row for row in result.kernels if row.verdict == "failed" and row.attributes)
-    kinds = Counter(kind for row in failed if (kind := (row.attributes or {}).get("failure")))
-    if kinds:
-        yield Fact("Failures", ", ".join(f"{n:,} {kind}" for kind, n in kinds.most_common(6)))
     if fast_p := result.summary.fast_p:
         yield Fact(
             "fast_p",

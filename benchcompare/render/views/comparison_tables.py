@@ -77,6 +77,7 @@ _KINDS = {
     "unchanged": _Kind("Unchanged", "good", _CHANGES),
     "other": _Kind("Measured, with no recommendation", "good", (column.HEAD, column.SHARE)),
 }
+_QUIET = (None, "paid_off", "not_recommended")
 _BY_VERDICT = {"missing": "broken", "failed": "broken", "inconclusive": "undecided"}
 _BY_PAYOFF = {"backfired": "unpaid", "no_gain": "unpaid", "inconclusive": "undecided_payoff"}
 # The table that shows why a kernel breaks each rule.
@@ -105,14 +106,22 @@ def tables(result: Result) -> list[Table[Any]]:
 def _kernel_tables(result: Result) -> Iterator[Table[Row]]:
     members: dict[str, list[Row]] = defaultdict(list)
     for row in result.kernels:
+        if (
+            row.verdict == "unchanged"
+            and row.payoff in _QUIET
+            and not (row.reason or row.lost_payoff or row.fails)
+        ):
+            members["unchanged"].append(row)  # Most of a large suite, so it skips the rest.
+            continue
         for key in _places(row, result.base is not None):
             members[key].append(row)
     label = labeller(result.kernels, briefly=True)
     for key, kind in _KINDS.items():
         if not (rows := members[key]):
             continue
-        size = kind.size or (lambda row: row.share or 0)
-        rows.sort(key=lambda row: (not row.fails, row.muted, -size(row)))
+        if kind.tone != "good" or kind.size or rows[0].share:
+            size = kind.size or (lambda row: row.share or 0)
+            rows.sort(key=lambda row: (not row.fails, row.muted, -size(row)))
         formats: tuple[str, ...] = ("text", "markdown", "html")
         if kind.tone == "good":  # The page has them in its full table.
             formats = ("text", "markdown")
