@@ -17,7 +17,7 @@ from benchcompare.analysis.merging import merged_rerun, merged_source, merged_to
 from benchcompare.analysis.patterns import patterns_in
 from benchcompare.analysis.rules import KERNEL_RULES
 from benchcompare.analysis.saved import load_result
-from benchcompare.analysis.totals import worst_first
+from benchcompare.analysis.totals import most_lost_first, worst_first
 from benchcompare.core.errors import InputError
 from benchcompare.core.model import Context
 from benchcompare.core.notes import Note
@@ -50,13 +50,15 @@ def combine(
     legs = [leg for _, leg in named]
     rows = [row for leg in legs for row in leg.kernels]
     rows.sort(key=lambda row: (row.machine or "", row.suite, row.kernel))
-    machines = merged_parts(part for leg in legs for part in _by_machine(leg))
+    machines = _merged_by_name(part for leg in legs for part in _by_machine(leg))
     return Result(
         schema_version=1,
         gate=_gate(legs, rows, list(_absent(expected, machines, load_context(context)))),
         summary=merged_totals("all", [leg.summary for leg in legs], [leg.kernels for leg in legs]),
-        suites=merged_parts(part for leg in legs for part in leg.suites),
-        groups=sorted(merged_parts(part for leg in legs for part in leg.groups), key=worst_first),
+        suites=_merged_by_name(part for leg in legs for part in leg.suites),
+        groups=sorted(
+            _merged_by_name(part for leg in legs for part in leg.groups), key=worst_first
+        ),
         kernels=rows,
         notes=sorted([*notes, *_notes(legs)], key=lambda note: not note.prominent),
         base=merged_source(bases) if (bases := [leg.base for leg in legs if leg.base]) else None,
@@ -66,12 +68,14 @@ def combine(
         rerun=merged_rerun([leg.rerun for leg in legs if leg.rerun]),
         metrics=sorted({metric for leg in legs for metric in leg.metrics}),
         machines=machines if len(machines) > 1 else [],
-        categories=merged_parts(part for leg in legs for part in leg.categories),
+        categories=sorted(
+            _merged_by_name(p for leg in legs for p in leg.categories), key=most_lost_first
+        ),
         patterns=_patterns(rows, legs),
     )
 
 
-def merged_parts(parts: Iterable[Totals]) -> list[Totals]:
+def _merged_by_name(parts: Iterable[Totals]) -> list[Totals]:
     by_name: dict[str, list[Totals]] = defaultdict(list)
     for part in parts:
         by_name[part.name].append(part)

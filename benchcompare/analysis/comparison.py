@@ -15,7 +15,7 @@ from benchcompare.analysis.patterns import patterns_in
 from benchcompare.analysis.rerun import advise, runs_wanted
 from benchcompare.analysis.rows import rows_of
 from benchcompare.analysis.rules import LIMITS
-from benchcompare.analysis.totals import totals, totals_by, worst_first
+from benchcompare.analysis.totals import most_lost_first, totals, totals_by, worst_first
 from benchcompare.analysis.verdicts.findings import Findings, assess
 from benchcompare.core.config import ConfigPath, load_settings
 from benchcompare.core.errors import BenchcompareError, MetricError
@@ -136,7 +136,7 @@ def _categories(findings: Findings, summary: Totals) -> list[Totals]:
         return []
     applied = np.where(findings.payoffs.decision.runs > 0, categories, "")
     found = [part for part in totals_by(findings, applied, summary) if part.name]
-    return sorted(found, key=lambda part: (-part.time_lost, part.speedup_geomean or 1))
+    return sorted(found, key=most_lost_first)
 
 
 def _patterns(findings: Findings) -> list[Pattern]:

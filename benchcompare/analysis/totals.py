@@ -60,6 +60,10 @@ def totals_by(findings: Findings, names: Objects, overall: Totals) -> list[Total
     return [totals(findings, name, np.array(members[name])) for name in sorted(members)]
 
 
+def most_lost_first(kind: Totals) -> tuple[float, float]:
+    return -kind.time_lost, kind.speedup_geomean or 1
+
+
 def worst_first(group: Totals) -> tuple[float, float, str]:
     ratio = group.ratio_geomean or 1.0
     return ratio if group.higher_is_better else 1 / ratio, group.speedup_geomean or 1, group.name

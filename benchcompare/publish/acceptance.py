@@ -44,7 +44,7 @@ def rows_to_accept(result: Result, names: Sequence[str], machine: str | None) ->
 
 def accept(rows: Sequence[Row], reason: str, config: Path) -> None:
     """A kernel's earlier entry is replaced."""
-    if not reason.strip() or reason == "WHY":
+    if not reason.strip():
         raise SettingsError("--reason: say why the slowdown is intended")
     text = ""
     if config.exists():

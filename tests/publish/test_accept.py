@@ -70,7 +70,7 @@ def test_a_failed_gate_prints_a_line_that_works_when_pasted(output):
     report = run("base", "head", "--threshold", "4%", *output).stdout
     line = report.split("intended, accept it\n")[1].split("\n\n")[0]
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.run(line.replace("WHY", "safer"), shell=True, env=env, check=True)
+    subprocess.run(line, shell=True, env=env, check=True)
     assert run("base", "head").returncode == 0
 
 

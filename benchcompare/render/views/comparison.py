@@ -51,7 +51,8 @@ def _steps(result: Result, saved: str | None, again: Sequence[str]) -> Iterator[
         text += " (-o result.json writes that file)"
     dashes = ["--"] if any(name.startswith("-") for name in kernels) else []
     yield Step(
-        text, pipe + join(["benchcompare", "accept", source, "--reason", "WHY", *dashes, *kernels])
+        text,
+        pipe + join(["benchcompare", "accept", source, "--reason", "Say why", *dashes, *kernels]),
     )
 
 

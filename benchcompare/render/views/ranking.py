@@ -6,8 +6,11 @@ from collections.abc import Iterator
 
 from benchcompare.core import phrases
 from benchcompare.core.phrases import counted, listed
+from benchcompare.render.names import shortened
 from benchcompare.render.view import Column, Fact, Headline, Page, Table
 from benchcompare.reports.ranking import Candidate, Choice, Ranking
+
+_NAME_LENGTH = 30  # Of a candidate, in a cell.
 
 
 def page(result: Ranking) -> Page:
@@ -87,6 +90,7 @@ def _candidates(result: Ranking) -> Table[Candidate]:
 def _kernels(result: Ranking) -> Table[Choice]:
     """Those that would gain most from another candidate than the overall best come first."""
     leader = result.candidates[0].name
+    short = shortened((candidate.name for candidate in result.candidates), _NAME_LENGTH)
     several_suites = len({choice.suite for choice in result.kernels}) > 1
 
     def regret(choice: Choice) -> float:
@@ -113,10 +117,14 @@ def _kernels(result: Ranking) -> Table[Choice]:
             Column("speedup", lambda choice: phrases.factor(s) if (s := _speedup(choice)) else ""),
             Column(
                 "best",
-                lambda choice: phrases.clipped(choice.best[0], 30) if choice.best else "none",
+                lambda choice: short[choice.best[0]] if choice.best else "none",
             ),
         ],
-        remark=lambda choice: f"tied with {listed(choice.best[1:])}" if choice.best[1:] else "",
+        remark=lambda choice: (
+            f"tied with {listed([short[name] for name in choice.best[1:]])}"
+            if choice.best[1:]
+            else ""
+        ),
     )
 
 
