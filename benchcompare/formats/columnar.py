@@ -19,7 +19,7 @@ from benchcompare.core.units import Better, parse_unit
 
 Key = TypeVar("Key", bound=Hashable)
 
-_FAILURE_LENGTH = 20_000  # Producers put whole compiler logs in their error fields.
+_FAILURE_LENGTH = 200_000  # Producers put whole compiler logs in their error fields.
 
 
 def chosen_metric(options: ReadOptions, format: str, offered: Sequence[str]) -> str:
@@ -139,7 +139,8 @@ def in_runs(
 ) -> list[Run]:
     """A run for each combination of the attributes `by`, which describe a run and not a row.
 
-    `run` becomes its label and `commit` its commit. The others join its environment.
+    `run` becomes its label, `commit` its commit and `date` its time. The others join its
+    environment.
     """
     parts: dict[tuple[str, ...], list[Measurements]] = defaultdict(list)
     for block in blocks:
@@ -148,6 +149,7 @@ def in_runs(
         for key, part in _divided(replace(block, attributes=rest), *columns):
             parts[key].append(part)
     varying = [name for at, name in enumerate(by) if len({key[at] for key in parts}) > 1]
+    varying = [name for name in varying if name != "date"]
     if "run" in by and len({key[by.index("run")] for key in parts}) == len(parts):
         varying = ["run"]
     stated = [dict(zip(by, key, strict=True)) for key in parts]
@@ -158,9 +160,9 @@ def in_runs(
     ):
         label = " ".join(fields[name] for name in varying)
         fields.pop("run", None)
-        commit = fields.pop("commit", "")
+        commit, time = fields.pop("commit", ""), fields.pop("date", "")
         its_own = {**(environment or {}), **{name: text for name, text in fields.items() if text}}
-        runs.append(Run(measurements, its_own, label=label, commit=commit))
+        runs.append(Run(measurements, its_own, label=label, commit=commit, time=time))
     return runs
 
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from benchcompare.core.errors import InputError
 from benchcompare.core.model import Bools, Floats
-from benchcompare.formats.headers import column_key as column_key
 from benchcompare.formats.headers import letters, split_unit
 from benchcompare.formats.numbers import DecimalMark, decimal_mark, parse_number, plain_size
 

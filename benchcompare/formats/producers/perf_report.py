@@ -12,6 +12,7 @@ from benchcompare.formats.document import Document
 from benchcompare.formats.headers import split_unit
 from benchcompare.formats.table import Table
 from benchcompare.formats.tables.by_keys import keyed_runs
+from benchcompare.formats.tables.roles import Role, role_of
 
 OPTIONS = ("keys", "unit", "baseline")
 _NUMBERS = re.compile(r"\d+\.\d+(,(\d+\.\d+|nan|))+")
@@ -45,6 +46,8 @@ def _with_units(document: Document, table: Table, options: ReadOptions) -> list[
     columns = [title for title in titles if ending.startswith(" (") and title.endswith(ending)]
     keys = titles[: len(titles) - len(columns)]
     if not columns or not keys or set(keys) & set(columns):
+        return None
+    if not options.keys and any(role_of(table, key) is not Role.PARAMETER for key in keys):
         return None
     names = {title: title.removesuffix(ending) for title in columns}
     providers = {title: name for title, name in names.items() if not _BOUND.fullmatch(name)}

@@ -73,7 +73,7 @@ def kernel_runs(
             parameters=parameters,
             predictions=predictions,
         )
-    runs = in_runs(blocks, list(RUN_FIELDS.values()))
+    runs = in_runs(blocks, RUN_FIELDS)
     if options.baseline and not (before and _is_named(before, options.baseline)):
         return against_baseline(runs, options.baseline)
     return runs

@@ -57,7 +57,7 @@ def keyed_runs(
             attributes=attributes,
             parameters=further.parameters,
         )
-    runs = in_runs(blocks, [name for name in RUN_FIELDS.values() if name not in keys])
+    runs = in_runs(blocks, [name for name in RUN_FIELDS if name not in keys])
     return against_baseline(runs, options.baseline) if options.baseline and not apart else runs
 
 

@@ -16,11 +16,12 @@ from benchcompare.formats.columnar import tells_apart
 from benchcompare.formats.headers import letters
 from benchcompare.formats.outcomes import failures_in
 from benchcompare.formats.table import Table
+from benchcompare.formats.tables.dates import first_of_each, iso_dates, marks_runs
 from benchcompare.formats.tables.measures import is_deviation
 from benchcompare.formats.tables.roles import Role, role_of
 
-# These attributes go to a row's run. See `columnar.in_runs`.
-RUN_FIELDS = {Role.RUN: "run", Role.COMMIT: "commit", Role.MACHINE: "device"}
+_OF_THE_RUN = {Role.RUN: "run", Role.COMMIT: "commit", Role.MACHINE: "device"}
+RUN_FIELDS = (*_OF_THE_RUN.values(), "date")  # The attributes to give to `columnar.in_runs`.
 _NEED_NO_NOTE = ("run", "commit", "error", "category")
 _SHARED_NAMES = ("backend", "category", *LAUNCH_FIELDS)
 
@@ -48,50 +49,54 @@ def further_columns(
     def having(*wanted: Role) -> list[str]:
         return [title for title, role in roles.items() if role in wanted]
 
-    known = [*names, *map(table.fields, having(Role.PARAMETER, Role.REPEAT, *RUN_FIELDS))]
+    known = [*names, *map(table.fields, having(Role.PARAMETER, Role.REPEAT, *_OF_THE_RUN))]
+    stamps = next(filter(None, (iso_dates(table.text(t)) for t in having(Role.BOOKKEEPING))), [])
+    dated = stamps and not having(Role.RUN, Role.COMMIT) and marks_runs(stamps, names[0])
+    known += [stamps] if dated else []
     for title in having(Role.LABEL):
         if tells_apart(table.fields(title), known):
             roles[title] = Role.PARAMETER
             known.append(table.fields(title))
     for title in having(Role.UNCLEAR) if keys is None else ():
         if tells_apart(table.fields(title), known):
-            others = ["kernel", *having(Role.PARAMETER)]
-            raise SettingsError(
-                f"some rows differ only in {title}. If they measure different things, give "
-                f"--key {quote(','.join([*others, title]))}; if they are repeats, give "
-                f"--key {quote(','.join(others))}"
-            )
-    attributes = {
-        RUN_FIELDS[role] if role in RUN_FIELDS else _attribute(title): (
-            table.text(title) if role is Role.COMMIT else table.fields(title)
-        )
-        for title, role in roles.items()
-        if role in (Role.PARAMETER, Role.LABEL, *RUN_FIELDS)
+            raise _question(title, ["kernel", *having(Role.PARAMETER)])
+
+    attributes: dict[str, Sequence[str]] = {
+        _attribute(title): table.fields(title) for title in having(Role.PARAMETER, Role.LABEL)
     }
+    attributes |= {_OF_THE_RUN[roles[title]]: table.text(title) for title in having(*_OF_THE_RUN)}
+    if dated:
+        attributes["run"] = stamps
+    if stamps and (runs := [attributes[name] for name in ("run", "commit") if name in attributes]):
+        attributes["date"] = first_of_each(stamps, runs)
     return Further(
-        attributes=dict(attributes),
+        attributes=attributes,
         parameters=list(map(_attribute, having(Role.PARAMETER))),
         failures=failures_in(table, having(Role.STATUS)),
         notes=_notes(table, roles),
     )
 
 
+def _question(title: str, keys: list[str]) -> SettingsError:
+    return SettingsError(
+        f"some rows differ only in {title}. If they measure different things, give "
+        f"--key {quote(','.join([*keys, title]))}; if they are repeats, give "
+        f"--key {quote(','.join(keys))}"
+    )
+
+
 def _roles(table: Table, titles: list[str], keys: Sequence[str] | None) -> dict[str, Role]:
     named = {table.header[table.index(key)] for key in keys or ()}
     roles: dict[str, Role] = {}
-    # `run` comes before `run_id`, and `gpu_name` before `arch`.
+    # Where two columns could be the run or the machine, `run_id` and `arch` give way.
     for title in sorted(titles, key=lambda title: (letters(title) != "run", "arch" in title)):
-        role = (
-            Role.PARAMETER
-            if title in named
-            else role_of(table, title, by_title_only=keys is not None)
-        )
-        roles[title] = Role.LABEL if role in RUN_FIELDS and role in roles.values() else role
+        role = Role.PARAMETER if title in named else role_of(table, title, keys is not None)
+        roles[title] = Role.LABEL if role in _OF_THE_RUN and role in roles.values() else role
     return {title: roles[title] for title in titles}
 
 
 def _attribute(title: str) -> str:
-    if letters(title) in RUN_FIELDS.values():  # It is here as a parameter or a label.
+    if letters(title) in RUN_FIELDS:  # It is here as a parameter or a label.
         return f"{letters(title)} id"
     return letters(title) if letters(title) in _SHARED_NAMES else title
 
