@@ -19,6 +19,7 @@ from benchcompare.core.units import Better, parse_unit
 
 Key = TypeVar("Key", bound=Hashable)
 
+_RUN_FIELDS = ("run", "commit", "date")
 _FAILURE_LENGTH = 200_000  # Producers put whole compiler logs in their error fields.
 
 
@@ -43,30 +44,6 @@ def numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:
     number: dict[Key, int] = defaultdict(count().__next__)
     numbers = np.fromiter(map(number.__getitem__, keys), np.intp)
     return list(number), numbers
-
-
-def joined(columns: Sequence[Sequence[str]]) -> list[str]:
-    """Each row's cells with spaces between them, less the empty ones."""
-    stated = [column for column in columns if any(column)] or columns[:1]
-    if len(stated) == 1:
-        return list(stated[0])
-    rows = zip(*stated, strict=True)
-    if all(map(all, stated)):
-        return list(map(" ".join, rows))
-    return [" ".join(filter(None, row)) for row in rows]
-
-
-def spelled(fields: Mapping[str, Sequence[str]], names: Sequence[str]) -> list[str]:
-    """Each name with its fields, as `gemm M=64`."""
-    pairs = ([cell and f"{key}={cell}" for cell in cells] for key, cells in fields.items())
-    return joined([names, *pairs])
-
-
-def tells_apart(column: Sequence[str], known: Sequence[Sequence[str]]) -> bool:
-    """Do some rows differ in `column`, and in none of `known`?"""
-    if not column or column.count(column[0]) == len(column) or len(set(known[0])) == len(column):
-        return False
-    return len(set(zip(column, *known, strict=True))) > len(set(zip(*known, strict=True)))
 
 
 def summary(
@@ -148,46 +125,44 @@ def in_runs(
         columns = [block.attributes.get(name, "") for name in by]
         for key, part in _divided(replace(block, attributes=rest), *columns):
             parts[key].append(part)
-    varying = [name for at, name in enumerate(by) if len({key[at] for key in parts}) > 1]
-    varying = [name for name in varying if name != "date"]
-    if "run" in by and len({key[by.index("run")] for key in parts}) == len(parts):
-        varying = ["run"]
     stated = [dict(zip(by, key, strict=True)) for key in parts]
-    runs = []
-    for fields, measurements in sorted(
-        zip(stated, parts.values(), strict=True),
-        key=lambda run: natural_order(run[0].get("run", "")),
-    ):
-        label = " ".join(fields[name] for name in varying)
-        fields.pop("run", None)
-        commit, time = fields.pop("commit", ""), fields.pop("date", "")
-        its_own = {**(environment or {}), **{name: text for name, text in fields.items() if text}}
-        runs.append(Run(measurements, its_own, label=label, commit=commit, time=time))
-    return runs
+    runs = [
+        Run(
+            measurements=measurements,
+            environment={**(environment or {}), **_environment(fields)},
+            label=label,
+            commit=fields.get("commit", ""),
+            time=fields.get("date", ""),
+        )
+        for fields, label, measurements in zip(stated, _labels(stated), parts.values(), strict=True)
+    ]
+    orders = [natural_order(fields.get("run", "")) for fields in stated]
+    return [runs[index] for index in sorted(range(len(runs)), key=orders.__getitem__)]
 
 
 def on_each_device(run: Run, blocks: list[Measurements]) -> list[Run]:
     """A stored run with `blocks` for its own, divided by their attribute `device`."""
-    parts = in_runs(blocks, environment=run.environment)
-    if len(parts) < 2:
-        environment = parts[0].environment if parts else run.environment
-        return [
-            replace(
-                run,
-                measurements=parts[0].measurements if parts else blocks,
-                environment=environment,
-            )
-        ]
+    parts = in_runs(blocks, environment=run.environment) or [replace(run, measurements=blocks)]
+    if len(parts) == 1:
+        return [replace(run, measurements=parts[0].measurements, environment=parts[0].environment)]
+    unnamed = replace(run, machine="")  # One name cannot stand for several machines.
     return [
-        replace(
-            run,
-            measurements=part.measurements,
-            environment=part.environment,
-            label=part.label,
-            machine="",
-        )
-        for part in parts
+        replace(unnamed, measurements=p.measurements, environment=p.environment, label=p.label)
+        for p in parts
     ]
+
+
+def _environment(fields: Mapping[str, str]) -> dict[str, str]:
+    return {name: text for name, text in fields.items() if text and name not in _RUN_FIELDS}
+
+
+def _labels(stated: list[dict[str, str]]) -> list[str]:
+    """The runs' own names if those are distinct, or else all that differs among them."""
+    names = [fields.get("run", "") for fields in stated]
+    if len(set(names)) == len(names):
+        return names
+    varying = [name for name in stated[0] if len({fields[name] for fields in stated}) > 1]
+    return [" ".join(fields[name] for name in varying if name != "date") for fields in stated]
 
 
 def _divided(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, filterfalse, repeat
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from benchcompare.core.errors import InputError
 from benchcompare.core.model import Bools, Floats
 from benchcompare.formats.headers import letters, split_unit
 from benchcompare.formats.numbers import DecimalMark, decimal_mark, parse_number, plain_size
+from benchcompare.formats.text_columns import respelled
 
 HEADER_WITHIN_BYTES = 1 << 16  # Titles and a profiler's chatter may come first.
 FLAGS = {
@@ -55,7 +56,8 @@ class Table:
 
     def cells(self, column: str) -> Sequence[Any]:
         index = self.index(column)
-        self.load(column)
+        if index not in self._cells:
+            (self._cells[index],) = self._fetch([index])
         return self._cells[index]
 
     def text(self, column: str) -> list[str]:
@@ -76,15 +78,6 @@ class Table:
     def optional(self, column: str, size: int) -> list[str]:
         """As `text`, and all blank if there is no such column."""
         return self.text(column) if self.has(column) else [""] * size
-
-    def records(self) -> list[dict[str, str]]:
-        """Every row as text, by column key."""
-        self.load(*self.header)
-        titles = list(filter(None, self.header))
-        keys = list(map(column_key, titles))
-        return [
-            dict(zip(keys, row, strict=True)) for row in zip(*map(self.text, titles), strict=True)
-        ]
 
     def names(self, column: str) -> list[str]:
         """As `text`, where no cell may be blank."""
@@ -169,11 +162,11 @@ def flattened(table: Table) -> Table:
     """Each column of JSON objects, such as `params`, is replaced with a column for each key."""
     if table.delimiter:
         return table
-    columns = {title: table.cells(title) for title in table.header}
+    columns = {title: table.cells(title) for title in table.header if title}
     nested = [title for title, cells in columns.items() if _holds_objects(cells)]
     for title in nested:
         inner = records_table(table.name, [cell or {} for cell in columns.pop(title)])
-        for key in inner.header:
+        for key in filter(None, inner.header):
             is_taken = letters(key) in map(letters, [*table.header, *columns])
             columns[f"{title}.{key}" if is_taken else key] = inner.cells(key)
     return columns_table(table.name, columns, table.place) if nested else table
@@ -182,14 +175,6 @@ def flattened(table: Table) -> Table:
 def _holds_objects(cells: Sequence[Any]) -> bool:
     first = next((cell for cell in cells if cell is not None), None)
     return isinstance(first, dict) and set(map(type, cells)) <= {dict, type(None)}
-
-
-def respelled(texts: list[str], spelling: Callable[[str], str]) -> list[str]:
-    """`spelling` is called once for each distinct text that is not a plain whole number."""
-    distinct = list(filterfalse(str.isdecimal, set(texts)))
-    if (spellings := list(map(spelling, distinct))) == distinct:
-        return texts
-    return list(map(dict(zip(distinct, spellings, strict=True)).get, texts, texts))
 
 
 def _one_spelling(text: str) -> str:

@@ -3,19 +3,12 @@
 import json
 
 import pytest
-from support import notes, rows, write
+from producer_files import pair, read
+from support import notes, write
 
 from benchcompare import compare
 
 CK = "gemm_fp16_rcr_compv3_cshuffle_intrawave_False_False_False_False_256x256x32_2x2x1_32x32x16"
-
-
-def read(content, **options):
-    return rows(compare(write("file", content), **options))
-
-
-def pair(base, head, **options):
-    return compare(write("base", base), write("head", head), **options)
 
 
 PROBLEM = dict.fromkeys("mnk", 512) | {"split_k": 1}

@@ -9,23 +9,60 @@ import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from perf import inputs
+from perf import inputs, producer_inputs
 from support import EXAMPLE, write
 from test_context import JOBS, REGISTRY, REQUEST, event
+from test_recommendations import REPORT
 
 from benchcompare import BenchcompareError, compare, trends
+from benchcompare.analysis.saved import load_result
 from benchcompare.core.settings import Options
-from benchcompare.publish.comment import Comment, load_result
+from benchcompare.publish.comment import Comment
 from benchcompare.render import render
 from benchcompare.reports.comparison import Result
 
-SEEDS = {
-    name: build(3, 1) for name, build in (inputs.FORMATS | inputs.DISPATCH_FORMATS).items()
-} | {
+BUILDERS = {
+    **inputs.FORMATS,
+    **inputs.DISPATCH_FORMATS,
+    **producer_inputs.FORMATS,
+    **producer_inputs.DISPATCH_FORMATS,
+}
+SEEDS = {name: build(3, 1) for name, build in BUILDERS.items()} | {
+    "further columns": (
+        "kernel,run,commit,date,gpu,M,fill,tag,mean_ms,min_ms,status\n,,,,,,,,ms,ms,\n"
+        "a,1,c,2026-01-01,X,1,0.5,t,2,1,ok\nb,1,c,2026-01-01,Y,2,0.5,t,3,1,failed\nTotal,,,,,,,,5,2,\n"
+    ),
+    "further fields": [
+        {"kernel": "a", "params": {"M": 1}, "fwd": 1, "bwd_us": [1, 2], "time": 1, "unit": "ms"},
+        {"kernel": "a", "params": {"M": 2}, "time": 1, "unit": "us", "backend": "b", "ok": True},
+    ],
+    "recommendations": {
+        "results": [
+            {"kernel": "a", "baseline_ns": 2, "optimized_ns": 1, "predicted_speedup": [1, 2]},
+            {"kernel": "b", "baseline_ns": 2, "report_path": "whole", "analysis_succeeded": False},
+        ]
+    },
+    "Go with failures": (
+        "pkg: x\nBenchmarkA-2 \tlog\n 1\t 2 ns/op\n--- FAIL: BenchmarkB\n    why\n--- SKIP: BenchmarkC\n"
+        "panic: boom\nx.BenchmarkD(0)\nFAIL\tx\t1.0s\nFAIL\n"
+    ),
+    "Go events": [{"Action": "output", "Package": "x", "Output": "BenchmarkA 1 2 ns/op\n"}],
+    "CK console": (
+        "For a Relative\nThe verification result is:fail\nThe best kernel instance is: "
+        '{"name": "b", "problem": {"m": 1, "n": 1, "k": 1}, "perf_result": {"latency(ms)": 1}}'
+    ),
+    "CK profiler": "device_name,m,n,k,name,latency(ms)\nA,8,8,8,a,1\nA,8,8,8,b,2\n",
+    "CK script": "name,problem,time_ms,tflops\na,\"{'m': 1, 'n': 2, 'k': 3}\",0.01,5\n",
+    "Wave tuning list": [
+        {"kernelName": "a", "result": {"speedup": 2, "benchmark": {"meanMicroseconds": 1}}}
+    ],
     "TritonBench CSV": "x;a-latency;b-latency;b-speedup\n(1, 2);2.0;1.0;2.0\n3;1;CUDA OOM;\n",
-    "TritonBench console": "  x    a-latency\n---  -----------\n  1  0.5 (±1.0%)\n",
-    "TritonBench JSON": {"metrics": {"tritonbench_a[x_1-b]_latency": "1"}, "env": {"device": "d"}},
-    "TritonBench CI": [
+    "TritonBench small console": "  x    a-latency\n---  -----------\n  1  0.5 (±1.0%)\n",
+    "TritonBench nightly": {
+        "metrics": {"tritonbench_a[x_1-b]_latency": "1"},
+        "env": {"device": "d"},
+    },
+    "TritonBench CI array": [
         {
             "benchmark": {},
             "model": {"name": "a", "backend": "b"},
@@ -44,7 +81,6 @@ SEEDS = {
         "problem": {"m": 1, "n": 1, "k": 1},
         "perf_result": {"latency(ms)": 0.01, "tflops(TFlops)": 2},
     },
-    "primbench": {"specializations": [{"name": "a", "items": 1, "items_per_second": 1}]},
     "runs and samples": [
         {"suite": "s", "run": run, "kernel": "a", "ns": [1, 2 + run]} for run in range(3)
     ],
@@ -143,7 +179,9 @@ def test_readers(name, data):
             reports_on(compare(*sides, max_total=3, max_speedup_drop=10))
 
 
-@given(st.sampled_from([REGISTRY, REQUEST, JOBS, [event("a", "failure", 1)]]).flatmap(damaged))
+@given(
+    st.sampled_from([REGISTRY, REQUEST, JOBS, REPORT, [event("a", "failure", 1)]]).flatmap(damaged)
+)
 def test_context(content):
     base, head = write("b", "kernel,ns\na,1\nscan,1\nk,1"), write("h", "kernel,ns\nk,1")
     with contextlib.suppress(BenchcompareError):

@@ -5,6 +5,7 @@ import os
 import subprocess
 
 import pytest
+from producer_files import pair, read
 from support import notes, program, rows, write
 
 from benchcompare import BenchcompareError, compare
@@ -22,14 +23,6 @@ func BenchmarkSub(b *testing.B) {
 func BenchmarkSkipped(b *testing.B) { b.Skip("no GPU") }
 func BenchmarkPanic(b *testing.B) { panic("boom") }
 """
-
-
-def read(text, **options):
-    return rows(compare(write("file", text), **options))
-
-
-def pair(base, head, **options):
-    return compare(write("base", base), write("head", head), **options)
 
 
 @pytest.mark.parametrize("flags", [[], ["-v"], ["-json"]])

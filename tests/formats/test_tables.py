@@ -4,22 +4,10 @@ import json
 
 import pandas as pd
 import pytest
+from producer_files import error, pair, read
 from support import notes, refused, rows, run, write
 
 from benchcompare import BenchcompareError, compare
-
-
-def read(content, **options):
-    return rows(compare(write("file", content), **options))
-
-
-def pair(base, head, **options):
-    return compare(write("base", base), write("head", head), **options)
-
-
-def error(content, message, **options):
-    with pytest.raises(BenchcompareError, match=message):
-        read(content, **options)
 
 
 def regressed(result):
@@ -87,6 +75,11 @@ class TestFurtherColumns:
         table = "kernel,GPU,us\nk,MI250,100\nk,MI300X,{}\n"
         result = pair(table.format(10), table.format(20))
         assert {row.machine: row.ratio for row in result.kernels} == {"MI250": 1, "MI300X": 2}
+
+    def test_dates_tell_runs_apart_only_where_they_mark_whole_runs(self):
+        assert read("date,kernel,ns\n2026-01-01,k,1\n2026-01-02,k,2\n")["k"].head_runs == 2
+        stamped = "timestamp,kernel,ns\n2026-01-01 10:00:01,k,1\n2026-01-01 10:00:02,k,2\n"
+        assert read(stamped)["k"].head_runs == 1
 
     def test_commits_are_not_repeats(self):
         error("kernel,commit,ns\nk,aaa,1\nk,bbb,9\n", "2 commits")

@@ -2,17 +2,10 @@
 
 import math
 
+from producer_files import pair, read
 from support import rows, write
 
 from benchcompare import compare
-
-
-def read(content, **options):
-    return rows(compare(write("file", content), **options))
-
-
-def pair(base, head, **options):
-    return compare(write("base", base), write("head", head), **options)
 
 
 def record(us, **fields):

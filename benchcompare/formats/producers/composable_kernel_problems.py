@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchcompare.core.model import Floats
-from benchcompare.formats.columnar import joined, numbered
+from benchcompare.formats.columnar import numbered
 from benchcompare.formats.headers import column_key
 from benchcompare.formats.outcomes import is_outcome
 from benchcompare.formats.table import Table
+from benchcompare.formats.text_columns import joined, same_for_each_run
 
 _TYPES = ("dtype_a", "dtype_b", "dtype_c", "layout_a", "layout_b", "layout_c")
 _NAMED = ("m", "n", "k", "split_k")
@@ -41,6 +42,7 @@ class Problems:
         """The fields that `names` may leave out."""
         return [key for key in self.fields if key not in _NAMED]
 
+    @same_for_each_run
     def names(self, kernels: list[str]) -> list[str]:
         """Such as `KERNEL 512x512x64 split_k=2`."""
         blank = [""] * len(kernels)

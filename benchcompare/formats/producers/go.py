@@ -25,7 +25,7 @@ _GO = re.compile(
     rb"|.{0,200}--- FAIL: Benchmark)",
     re.MULTILINE,
 )
-_EVENTS = re.compile(rb'\s*\{[^\n]{0,200}"Action":"')
+_EVENTS = re.compile(rb'[\s\[]*\{[^\n]{0,200}"Action": ?"')
 _PROCS = re.compile(r"-(\d+)$")
 
 

@@ -14,7 +14,7 @@ from benchcompare.formats.columnar import described, in_runs, measured, numbered
 from benchcompare.formats.document import Document
 from benchcompare.formats.numbers import last_digit
 from benchcompare.formats.outcomes import failures_in
-from benchcompare.formats.tables.by_keys import names_of
+from benchcompare.formats.text_columns import names_of, same_for_each_run
 
 _PROVIDER, _CONFIG, _GPU = "kernel_provider", "extra_benchmark_config_str", "gpu_name"
 _KEYS = (
@@ -35,7 +35,7 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
         return None
     table.load(*_KEYS, _GPU, _MEDIAN, "metric_unit", "liger_version")
     keys = {key: table.fields(key) for key in _KEYS}
-    names, gpus = names_of(keys), table.text(_GPU)
+    names, gpus = names_of(keys, _KEYS), table.text(_GPU)
     if not all(names):
         raise table.error(names.index(""), "the key columns are blank")
     attributes = {
@@ -43,7 +43,7 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
         **keys,
         "device": gpus,
         "backend": keys[_PROVIDER],
-        "input": names_of({key: cells for key, cells in keys.items() if key != _PROVIDER}),
+        "input": names_of(keys, [key for key in _KEYS if key != _PROVIDER]),
     }
     blocks = measured(
         names,
@@ -71,6 +71,7 @@ def from_version_1(run: Run) -> list[Run]:
     return on_each_device(run, blocks)
 
 
+@same_for_each_run
 def _settings(keys: dict[str, list[str]]) -> dict[str, list[str]]:
     """A column for each field of the configuration, and for each size that is swept."""
     configs, config_of = numbered(keys[_CONFIG])

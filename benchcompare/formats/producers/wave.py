@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -15,11 +14,12 @@ from msgspec import Struct
 
 from benchcompare.core.model import Run, Summary
 from benchcompare.core.settings import ReadOptions
-from benchcompare.formats.columnar import in_runs, joined, measured, on_each_device, tells_apart
+from benchcompare.formats.columnar import in_runs, measured, on_each_device
 from benchcompare.formats.document import Document
 from benchcompare.formats.headers import column_key, letters
 from benchcompare.formats.outcomes import failures_in, is_outcome
-from benchcompare.formats.table import Table, records_table, respelled
+from benchcompare.formats.table import Table, records_table
+from benchcompare.formats.text_columns import joined, respelled, same_for_each_run, tells_apart
 
 _TIME = "mean_microseconds"
 _LABELS = ("kernel_type", "backend", "tag")
@@ -78,7 +78,7 @@ def _from_records(
     document: Document, records: list[dict[str, Any]], speedups: Sequence[float | None] = ()
 ) -> list[Run]:
     table = records_table(document.name, records)
-    stated = table.cells("shape") if table.has("shape") else [None]
+    stated: Sequence[Any] = table.cells("shape") if table.has("shape") else [None]
     if set(map(type, stated)) != {dict} or not all(stated):
         stated = [_shape(table, row, record) for row, record in enumerate(records)]
     shapes = records_table(document.name, stated)
@@ -100,9 +100,7 @@ def _runs(
 ) -> list[Run]:
     times = table.numbers(_TIME)
     size = len(times)
-    shape = {
-        title: respelled(cells, partial(_FLOAT_TYPE.sub, r"f\1")) for title, cells in shape.items()
-    }
+    shape = {title: respelled(cells, _plain_type) for title, cells in shape.items()}
     stated = table.optional("name", size)
     problems = _problems(shape, stated)
     labels = {name: table.optional(name, size) for name in _LABELS}
@@ -136,6 +134,11 @@ def _runs(
     return in_runs(blocks, environment={"backend": backends.pop()} if len(backends) == 1 else {})
 
 
+def _plain_type(text: str) -> str:
+    return _FLOAT_TYPE.sub(r"f\1", text)
+
+
+@same_for_each_run
 def _problems(shape: dict[str, list[str]], names: list[str]) -> list[str]:
     """Each row's shape as `m=64 n=64 k=32 dtype=f16`, in one order whatever the file's."""
     parts = []
@@ -153,6 +156,7 @@ def _problems(shape: dict[str, list[str]], names: list[str]) -> list[str]:
     return [problem or name or "unnamed" for problem, name in zip(problems, names, strict=True)]
 
 
+@same_for_each_run
 def _names(stated: list[str], problems: list[str]) -> list[str]:
     """A name may be just the library's, the same on every row. Then the shape is the name."""
     if all(stated) and len(set(stated)) == len(stated):
@@ -163,7 +167,7 @@ def _names(stated: list[str], problems: list[str]) -> list[str]:
 
 
 def _tunings(table: Table, size: int) -> list[str]:
-    if not table.has("tuning_config"):
+    if not table.has("tuning_config") or not any(table.cells("tuning_config")):
         return [""] * size
     return [
         ", ".join(f"{key}={cell[key]}" for key in sorted(cell))

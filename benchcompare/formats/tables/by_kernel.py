@@ -11,7 +11,7 @@ from benchcompare.core.model import Bools, Run, Summary
 from benchcompare.core.settings import ReadOptions
 from benchcompare.core.units import parse_unit
 from benchcompare.formats.alternatives import against_baseline
-from benchcompare.formats.columnar import in_runs, measured, spelled
+from benchcompare.formats.columnar import in_runs, measured
 from benchcompare.formats.document import Document
 from benchcompare.formats.headers import letters
 from benchcompare.formats.table import Table, flattened
@@ -19,6 +19,7 @@ from benchcompare.formats.tables import recommendations
 from benchcompare.formats.tables.further import RUN_FIELDS, Further, further_columns
 from benchcompare.formats.tables.measures import Measure, chosen_measures, unit_of, values_of
 from benchcompare.formats.tables.roles import Role, role_of
+from benchcompare.formats.text_columns import spelled
 
 FLAG = "perfxpert_recommended"
 _BACKENDS = ("backend", "provider", "impl", "implementation", "library")

@@ -8,13 +8,14 @@ from benchcompare.core.errors import SettingsError
 from benchcompare.core.model import Run
 from benchcompare.core.settings import ReadOptions
 from benchcompare.formats.alternatives import against_baseline
-from benchcompare.formats.columnar import in_runs, joined, measured, spelled
+from benchcompare.formats.columnar import in_runs, measured
 from benchcompare.formats.document import Document
 from benchcompare.formats.headers import letters
 from benchcompare.formats.numbers import last_digit
 from benchcompare.formats.table import Table
 from benchcompare.formats.tables.further import RUN_FIELDS, further_columns
 from benchcompare.formats.tables.measures import unit_of, values_of
+from benchcompare.formats.text_columns import names_of, spelled
 
 
 def keyed_runs(
@@ -27,7 +28,7 @@ def keyed_runs(
     """`backends` gives the name of each value column, and `options.keys` the key columns."""
     table.load(*table.header)
     keys = {key: table.fields(key) for key in options.keys}
-    names = names_of(keys)
+    names = names_of(keys, options.keys)
     if not all(names):
         raise table.error(names.index(""), "the key columns are blank")
     # A baseline that is not among the values is no kernel itself.
@@ -59,12 +60,3 @@ def keyed_runs(
         )
     runs = in_runs(blocks, [name for name in RUN_FIELDS if name not in keys])
     return against_baseline(runs, options.baseline) if options.baseline and not apart else runs
-
-
-def names_of(keys: Mapping[str, Sequence[str]]) -> list[str]:
-    """Each row's cells, with its column's title before each whole number: `rope T=1024`."""
-    labelled: list[Sequence[str]] = []
-    for key, cells in keys.items():
-        numbers = {cell: f"{key}={cell}" for cell in filter(str.isdigit, set(cells))}
-        labelled.append(list(map(numbers.get, cells, cells)) if numbers else cells)
-    return joined(labelled)

@@ -12,13 +12,13 @@ from benchcompare.core.model import LAUNCH_FIELDS
 from benchcompare.core.notes import Note
 from benchcompare.core.phrases import listed
 from benchcompare.core.units import NS, parse_unit
-from benchcompare.formats.columnar import tells_apart
 from benchcompare.formats.headers import letters
 from benchcompare.formats.outcomes import failures_in
 from benchcompare.formats.table import Table
 from benchcompare.formats.tables.dates import first_of_each, iso_dates, marks_runs
 from benchcompare.formats.tables.measures import is_deviation
 from benchcompare.formats.tables.roles import Role, role_of
+from benchcompare.formats.text_columns import tells_apart
 
 _OF_THE_RUN = {Role.RUN: "run", Role.COMMIT: "commit", Role.MACHINE: "device"}
 RUN_FIELDS = (*_OF_THE_RUN.values(), "date")  # The attributes to give to `columnar.in_runs`.
