@@ -25,7 +25,6 @@ from benchcompare.sources.sides import SideInput, SideReader
 from benchcompare.stats.decision import Samples, decide
 from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR
 from benchcompare.stats.steps import segment
-from benchcompare.stats.student import critical
 
 _MIN_RUNS = 3
 _TRUSTED_RUNS = 20
@@ -90,11 +89,8 @@ def _replay(
             dealt = strays[random.permutation(len(strays))[: 2 * runs]]
         decision = decide(Samples(dealt[:runs], dealt[runs:], threshold))
         alarms += bool((decision.alarming & gated).any())
-        contrast, bar = decision.contrast, threshold.copy()
-        if (known := np.isfinite(contrast.error)).any():
-            by_noise = critical(contrast.df[known], decision.level) * contrast.error[known]
-            bar[known] = np.maximum(bar[known], by_noise)
-        trial[:] = bar - contrast.change
+        contrast = decision.contrast
+        trial[:] = np.maximum(threshold, contrast.critical_change) - contrast.change
     rank = (np.isfinite(needed).sum(axis=0) * POWER).astype(int)
     sizes = _fraction(np.fmax(ranked(np.sort(needed, axis=0), rank), threshold))
     middle, noisy = np.quantile(sizes, (0.5, 0.9)).tolist()

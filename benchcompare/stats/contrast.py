@@ -1,106 +1,76 @@
-"""The change from before to after, and its standard error, for every kernel at once."""
+"""What every kind of evidence is given, and what it returns."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from benchcompare.core.model import Bools, Floats, Ints, Summary
-from benchcompare.stats.levels import NOISE_FLOOR, Level, faster_half, level, without_spikes
-from benchcompare.stats.student import digamma, trigamma
+from benchcompare.core.model import Floats, Ints, Summary
+from benchcompare.stats.constants import BUDGET_SHARE_PER_LOOK, FALSE_ALARM_BUDGET
 
-MAX_PRIOR_DF = 4.0
-MIN_PRIOR_DF = 0.5
+
+@dataclass(frozen=True)
+class Samples:
+    """Log costs, with a row for each run and a column for each kernel. NaN is no measurement."""
+
+    before: Floats
+    after: Floats
+    threshold: Floats
+    paired: bool = False  # A row of `before` and the same row of `after` come from one run.
+    repeats: tuple[Summary, Summary] | None = None  # Inside the one run of each side.
+    rounding: Floats | float = 0.0  # A change this small may be the source's rounding.
+    history: Floats | None = None  # Earlier runs, oldest first.
+    sequential: bool = False  # `measure` chose what to rerun, and looks after every round.
+
+    @cached_property
+    def runs_before(self) -> Ints:
+        return np.isfinite(self.before).sum(axis=0)
+
+    @cached_property
+    def runs_after(self) -> Ints:
+        return np.isfinite(self.after).sum(axis=0)
+
+    @property
+    def runs(self) -> Ints:
+        """On the side that has fewer."""
+        return np.minimum(self.runs_before, self.runs_after)
+
+    @property
+    def budget(self) -> float:
+        """The chance of any false regression that this look at the suite may take."""
+        return FALSE_ALARM_BUDGET * (BUDGET_SHARE_PER_LOOK if self.sequential else 1)
+
+    def at(self, columns: Ints) -> Samples:
+        """The chosen kernels. `columns` must be ascending and distinct."""
+        if len(columns) == len(self.threshold):
+            return self
+        return replace(
+            self,
+            before=self.before[:, columns],
+            after=self.after[:, columns],
+            threshold=self.threshold[columns],
+            repeats=self.repeats and (self.repeats[0].at(columns), self.repeats[1].at(columns)),
+            rounding=np.broadcast_to(self.rounding, len(self.threshold))[columns],
+            history=None if self.history is None else self.history[:, columns],
+        )
 
 
 @dataclass(frozen=True)
 class Contrast:
+    """Each kernel's typical log cost on both sides, and how well their difference is known."""
+
     before: Floats
     after: Floats
-    error: Floats  # of `change`; NaN where noise cannot be estimated
-    df: Floats  # degrees of freedom of `error`
+    error: Floats  # The standard error of `change`; NaN where noise cannot be estimated.
+    df: Floats  # The degrees of freedom of `error`.
+    critical_change: Floats  # Noise could explain a change up to this size, in a suite like this.
+    set_aside: Ints  # How many runs were left out of the estimate.
 
     @property
     def change(self) -> Floats:
         return self.after - self.before
 
     def at(self, columns: Ints) -> Contrast:
-        return Contrast(*(values[columns] for values in vars(self).values()))
-
-    def where(self, chosen: Bools, other: Contrast) -> Contrast:
-        """`other` for the chosen kernels, and this for the rest."""
-        pairs = zip(vars(other).values(), vars(self).values(), strict=True)
-        return Contrast(*(np.where(chosen, theirs, ours) for theirs, ours in pairs))
-
-
-def between_runs(before: Floats, after: Floats) -> Contrast:
-    """Separate runs on each side. One side may have a single run."""
-    return _between(*map(level, (before, after), without_spikes(before, after)))
-
-
-def between_faster_halves(before: Floats, after: Floats, chosen: Bools) -> Contrast:
-    """Blind to a slow spell that takes up to half of each side. NaN unless `chosen`."""
-    some = _between(faster_half(before[:, chosen]), faster_half(after[:, chosen]))
-    every = np.full((len(vars(some)), len(chosen)), np.nan)
-    every[:, chosen] = list(vars(some).values())
-    return Contrast(*every)
-
-
-def _between(first: Level, second: Level) -> Contrast:
-    df = np.where((first.runs > 0) & (second.runs > 0), first.runs + second.runs - 2, 0)
-    variance, total_df = _moderated(first.squares + second.squares, df.astype(float))
-    with np.errstate(divide="ignore"):
-        error = np.sqrt(variance * (1 / first.runs + 1 / second.runs))
-    return Contrast(first.mean, second.mean, error, total_df)
-
-
-def within_runs(before: Floats, after: Floats) -> Contrast:
-    """Pairs from the same run, so that whatever moved the whole run cancels."""
-    changes = after - before
-    paired = np.isfinite(changes)
-    kept = np.logical_and(*without_spikes(before, after)) & paired
-    kept |= paired & (2 * kept.sum(axis=0) <= paired.sum(axis=0))
-    change, start = level(changes, kept), level(before, kept).mean
-    variance, df = _moderated(change.squares, np.maximum(change.runs - 1.0, 0))
-    return Contrast(start, start + change.mean, np.sqrt(variance / change.runs), df)
-
-
-def between_samples(change: Contrast, before: Summary, after: Summary) -> Contrast:
-    """`change` with Welch's error from the repeats inside one run a side, where both have some."""
-    parts, weights = [], []
-    for side in (before, after):
-        assert side.spread is not None and side.count is not None
-        count = np.where(
-            (side.count > 1) & np.isfinite(side.spread), np.minimum(side.count, 1e12), np.nan
-        )
-        parts.append(np.square(np.clip(side.spread, NOISE_FLOOR, 1e3)) / count)
-        weights.append(parts[-1] ** 2 / (count - 1))
-    variance = parts[0] + parts[1]
-    with np.errstate(all="ignore"):
-        df = np.clip(variance**2 / (weights[0] + weights[1]), 1, 1000)
-    variance, df = _moderated(variance * df, np.nan_to_num(df))
-    return Contrast(change.before, change.after, np.sqrt(variance), df)
-
-
-def _moderated(squares: Floats, df: Floats) -> tuple[Floats, Floats]:
-    """Each kernel's variance pulled toward the suite's, and the degrees of freedom it then has.
-
-    This is the moderated t statistic of Smyth (2004): the suite counts as a few more runs, and
-    as fewer the more its kernels differ in noise.
-    """
-    known = df > 0
-    variance = np.full(len(df), np.nan)
-    if not known.any():
-        return variance, variance
-
-    half = df[known] / 2
-    own = np.maximum(squares[known] / df[known], NOISE_FLOOR**2)
-    logs = np.log(own) - digamma(half) + np.log(half)
-    scatter = logs.var() - trigamma(half).mean()
-    candidates = np.linspace(MAX_PRIOR_DF, MIN_PRIOR_DF, 64)
-    prior_df = float(np.interp(scatter, trigamma(candidates / 2), candidates))
-    prior = np.exp(logs.mean() + digamma(prior_df / 2) - np.log(prior_df / 2))
-    prior_df *= (len(own) - 1) / (len(own) + 3)  # a few kernels say little about each other
-    variance[known] = (df[known] * own + prior_df * prior) / (df[known] + prior_df)
-    return variance, np.where(known, df + prior_df, np.nan)
+        return Contrast(**{name: values[columns] for name, values in vars(self).items()})

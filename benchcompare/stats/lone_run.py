@@ -1,58 +1,39 @@
-"""Test one run, which has no scatter of its own, against many earlier ones."""
+"""Evidence from one run against many: is it further out than the many predict?"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
-from benchcompare.core.model import Bools, Floats
-from benchcompare.stats.contrast import Contrast
-from benchcompare.stats.past import MAX_PAST_RUNS, MIN_PAST_RUNS, learn
+from benchcompare.core.model import Bools
+from benchcompare.core.samples import median
+from benchcompare.stats import single_value
+from benchcompare.stats.constants import MIN_REFERENCE_RUNS
+from benchcompare.stats.contrast import Contrast, Samples
+from benchcompare.stats.levels import MAD_TO_SD
+from benchcompare.stats.prediction import latest_runs, predict
 
 
-class ByHistory(NamedTuple):
-    known: Bools  # the kernel has enough of a past
-    contrast: Contrast  # with the past's noise as its error
-    beyond: Bools  # every run after is further out than past runs have strayed
-    least_p_value: Floats  # a normal tail makes spikes look impossible; this counts those seen
+def applies(samples: Samples) -> Bools:
+    most = np.maximum(samples.runs_before, samples.runs_after)
+    return (samples.runs == 1) & (most >= MIN_REFERENCE_RUNS) & (not samples.paired)
 
 
-def against_history(
-    history: Floats, before: Floats, after: Floats, contrast: Contrast, threshold: Floats
-) -> ByHistory:
-    past = learn(_latest(np.concatenate([history, before])), threshold)
-    known = np.isfinite(history).sum(axis=0) >= MIN_PAST_RUNS - 1
-    known &= np.isfinite(contrast.change)
-    base = contrast.before
-    # A base outside the past's range may be a new level, so it is taken at its word. But some
-    # kernels have lucky runs, and a return from one of those is no slowdown.
-    luck = -np.fmin.reduce(past.residuals[: len(history)], initial=0)
-    unusual_start = np.fmax(base, np.fmin(base + 2 * luck, past.level))
-    start = np.where(np.abs(base - past.level) <= past.reach, past.level, unusual_start)
-    worse = np.fmin.reduce(after) - start
-    better = np.fmin(past.level, base) - np.fmax.reduce(after)
-    weight = sum(1 / np.maximum(np.isfinite(side).sum(axis=0), 1) for side in (before, after))
-    return ByHistory(
-        known,
-        Contrast(base, contrast.after, past.noise * np.sqrt(weight), past.runs - 1),
-        known & (np.where(contrast.change > 0, worse, better) > past.reach),
-        (np.abs(past.residuals) >= np.abs(contrast.change)).sum(axis=0) / (past.runs + 1),
+def estimate(samples: Samples) -> Contrast:
+    medians = single_value.estimate(samples)
+    lone_head = samples.runs_after == 1
+    many = latest_runs(
+        np.where(lone_head, samples.before, np.nan), np.where(lone_head, np.nan, samples.after)
     )
-
-
-def may_be_spike(lone: Floats, many: Floats, threshold: Floats) -> Bools:
-    """Where `lone` has one run, and it is slow by no more than the spikes of `many`."""
-    chosen = (np.isfinite(lone).sum(axis=0) == 1) & (np.isfinite(many).sum(axis=0) >= MIN_PAST_RUNS)
-    spike = np.zeros(len(threshold), bool)
-    if chosen.any():
-        past = learn(_latest(many[:, chosen]), threshold[chosen])
-        excess = np.fmax.reduce(lone[:, chosen]) - past.level
-        spike[chosen] = (excess > 0) & (excess <= past.reach)
-    return spike
-
-
-def _latest(costs: Floats) -> Floats:
-    """Each kernel's own latest runs; the rest become gaps."""
-    from_end = np.isfinite(costs)[::-1].cumsum(axis=0)[::-1]
-    return np.where(from_end <= MAX_PAST_RUNS, costs, np.nan)
+    levels = np.where(lone_head, medians.before, medians.after)
+    residuals = many - levels
+    noise = MAD_TO_SD * median(np.abs(residuals))
+    expected = predict(residuals, noise, levels, samples.threshold)
+    lone_is_slower = (medians.change > 0) == lone_head
+    return Contrast(
+        before=medians.before,
+        after=medians.after,
+        error=expected.noise * np.sqrt(1 / samples.runs_before + 1 / samples.runs_after),
+        df=expected.df,
+        critical_change=np.where(lone_is_slower, expected.slower, expected.faster(residuals)),
+        set_aside=medians.set_aside,
+    )

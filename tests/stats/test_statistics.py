@@ -1,34 +1,9 @@
 import numpy as np
 import pytest
-from scipy import special
 from support import frame
 
 from benchcompare import compare
-from benchcompare.stats import student
 from benchcompare.stats.decision import BETTER, SAME, WORSE, Samples, decide
-from benchcompare.stats.significance import shared_level
-
-
-@pytest.mark.parametrize("df", [1, 1.37, 2, 4.3, 18, 59, 250, 1000])
-def test_the_t_distribution_is_scipys(df):
-    t = np.array([0, 0.1, 1, 2, 4, 8, 20])
-    assert student.tail(np.full(7, float(df)), t) == pytest.approx(
-        special.stdtr(df, -t), rel=1e-2, abs=0
-    )
-    for chance in (0.1, 0.025, 1e-6):
-        found = student.critical(np.array([float(df)]), chance)
-        assert found == pytest.approx(-special.stdtrit(df, chance), rel=1e-4)
-
-
-def test_the_gamma_terms_are_scipys():
-    x = np.array([0.25, 0.5, 1, 4.5, 300])
-    assert student.digamma(x) == pytest.approx(special.digamma(x))
-    assert student.trigamma(x) == pytest.approx(special.polygamma(1, x))
-
-
-def test_quiet_kernels_leave_the_budget_to_noisy_ones():
-    assert shared_level(np.array([0.0] * 98 + [0.3, 0.4]), 0.02) == pytest.approx(0.01)
-    assert shared_level(np.full(100, 0.3), 0.02) == pytest.approx(0.0002)
 
 
 @pytest.mark.parametrize("runs", [3, 5, 10])

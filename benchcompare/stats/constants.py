@@ -1,0 +1,67 @@
+"""Every tuning constant of the verdicts, with its reason. docs/method.md has the measured rates.
+
+Sizes are logarithms of ratios, so 0.001 is a tenth of a percent.
+"""
+
+import math
+
+# --- Verdicts ---
+
+# The chance that an unchanged suite gets any false regression, if its noise were normal.
+FALSE_ALARM_BUDGET = 0.02
+# The same chance, as counted from the other ways of splitting the runs into two sides. That count
+# takes kernels to be independent and so runs high, which is why this budget is the larger.
+PERMUTATION_BUDGET = 0.04
+# A kernel is unchanged if it is 90% sure to have moved by less than 1.8 thresholds. Demanding one
+# threshold would leave a large part of an ordinary suite inconclusive.
+UNCHANGED_TAIL = 0.1
+UNCHANGED_THRESHOLDS = 1.8
+# A slowdown this large stops the gate even where noise could explain it.
+LARGE_CHANGE = math.log(1.2)
+
+# --- Noise ---
+
+# Closer agreement between runs than this is the clock's tick, and not precision.
+NOISE_FLOOR = 0.001
+# The suite's noise counts as at most this many degrees of freedom of a kernel's own, since even
+# kernels that look alike over a few runs may differ.
+MAX_PRIOR_DF = 4.0
+# A run this many standard deviations above its side's median is a spike.
+SPIKE_SDS = 4.0
+# Spikes in this much more of one side's runs than of the other's may be the change itself.
+RECURRING_SHARE = 0.25
+
+# --- One run against many ---
+
+# Fewer runs than this show too little of a kernel's spikes to predict the next.
+MIN_REFERENCE_RUNS = 5
+# Older runs say little about today's noise.
+MAX_REFERENCE_RUNS = 60
+# A kernel's level in a history is the median of this many runs, so three strays do not move it.
+LEVEL_RUNS = 7
+# A kernel's runs can agree closely by luck, so this share of the suite's noise is added to its own.
+SUITE_NOISE_SHARE = 0.75
+# The chance that ordinary noise, spikes aside, takes one run past its prediction limit.
+PREDICTION_TAIL = 0.002
+# The next spike is allowed to be this many times the largest so far, because tails are heavy.
+SPIKE_HEADROOM = 2.0
+# This share of past runs is taken to be bad, and is not allowed to widen the limits.
+BAD_RUN_SHARE = 0.1
+# Kernels may share their spikes with this part of the suite, those nearest in duration.
+NEIGHBOUR_SHARE = 0.1
+
+# --- Reruns ---
+
+# With fewer runs a side, spikes in a row can pass for a regression.
+CONFIRMING_RUNS = 4
+# `measure` looks after every round, and reruns the kernels that look slow. Both give noise extra
+# chances, so each look gets only this share of the false-alarm budget.
+BUDGET_SHARE_PER_LOOK = 1 / 6
+# A shift by this share of the threshold can tip a verdict, so it is worth measuring again.
+NEAR_THRESHOLD = 0.45
+# A kernel is settled as unchanged once it is this many standard errors below the threshold.
+SETTLED_ERRORS = 2.0
+# A change of this many standard errors is usually enough for a verdict in a whole suite.
+DECISIVE_ERRORS = 4.0
+# Advice to run more than this many times would not be followed.
+MOST_RUNS_ADVISED = 30
