@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from benchcompare.core.model import Floats
-from benchcompare.core.samples import median
 from benchcompare.stats.blocks import by_blocks
 from benchcompare.stats.constants import (
     BAD_RUN_SHARE,
@@ -21,7 +20,7 @@ from benchcompare.stats.constants import (
     SPIKE_HEADROOM,
     SUITE_NOISE_SHARE,
 )
-from benchcompare.stats.levels import MAD_TO_SD, middle
+from benchcompare.stats.levels import middle
 from benchcompare.stats.student import critical
 
 

@@ -1,4 +1,4 @@
-"""Alpha: the one-sided p-value that a kernel must get under, so that the suite seldom cries wolf."""
+"""Alpha: the one-sided p-value that each kernel of a suite must get under."""
 
 from __future__ import annotations
 
