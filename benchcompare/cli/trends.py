@@ -9,11 +9,11 @@ import click
 from benchcompare.cli import options as shared
 
 
-@click.command(context_settings=shared.HELP)
+@shared.command
 @click.argument("history", nargs=-1, required=True)
 @shared.output("Trends")
 @shared.threshold
-@click.option("--floor", metavar="TIME", help="Smallest change in time that matters, such as 2us.")
+@shared.floor
 @click.option(
     "--fail-on-recent",
     metavar="RUNS",

@@ -50,6 +50,7 @@ class Standing(Finding):
     cause: Literal["step", "creep", "latest_runs"]  # Of the largest part of the loss.
     since: Span  # When that part was lost.
     part: float  # The ratio of that part.
+    since_start: float  # The ratio of `now` to the kernel's first level.
     runs_ago: int  # How many of the latest runs hold the newest part; 1 is the last run alone.
     bisect: str | None  # The command that narrows `since` to a commit.
     muted: bool

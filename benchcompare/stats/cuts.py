@@ -27,6 +27,7 @@ class CutFinder:
     def __init__(self, costs: Floats, threshold: float, aside: Floats, aside_at: Ints) -> None:
         self.costs, self.threshold = costs, threshold
         self._aside, self._aside_at = aside, aside_at
+        self.often_aside = len(aside) > _MANY_ASIDE * len(costs)
         self.noise = max(MAD_TO_SD * middle(np.abs(np.diff(costs))) / math.sqrt(2), NOISE_FLOOR)
         # Pull spikes back toward their neighbours, so that they do not attract a cut.
         padded = np.concatenate([costs[4:2:-1], costs, costs[-4:-6:-1]])
@@ -143,13 +144,14 @@ class CutFinder:
         """A stretch's runs, and those set aside among them that are at the other side's level.
 
         Without these, setting runs aside would make steps of a suite that flips between hosts.
+        Where many runs are set aside, those beyond the other level count too.
         """
         if not len(self._aside):
             return self.costs[start:stop]
         inside = self._aside[(self._aside_at > start) & (self._aside_at < stop)]
-        if len(self._aside) <= _MANY_ASIDE * len(self.costs):
-            inside = inside[np.abs(inside - other) < abs(own - other) / 2]
-        return np.concatenate([self.costs[start:stop], inside])
+        toward_other = (inside - own) / (other - own)  # This is 1 at the other level.
+        against = (toward_other > 0.5) & (self.often_aside | (toward_other < 1.5))
+        return np.concatenate([self.costs[start:stop], inside[against]])
 
     def _located(self, start: int, cut: int, stop: int) -> int:
         """The cut that puts most runs nearest their own level."""

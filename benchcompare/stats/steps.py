@@ -19,6 +19,7 @@ from benchcompare.stats.levels import middle
 _NEARBY_RUNS = 40  # A step is sized by so many runs on each side of it.
 _SLOPE_RUNS = 8  # Fewer runs fall on a line too easily.
 _SLOPE_ERRORS = 5.0  # In standard errors. It is high because neighbouring runs are alike.
+_JUMP = 1.35  # If one line leaves this many times the scatter of two, there is a jump between them.
 _BETTER_FIT = 0.8  # A line must leave at most this share of the scatter that flat levels leave.
 
 
@@ -86,8 +87,8 @@ def _stretches(series: CutFinder) -> tuple[list[int], Floats]:
         if cut:
             start = edges[-2]
             calm = series.calm[start:stop]
-            if _fits_better(calm, line := _line(calm), levels[start:stop]):
-                levels[start:stop] = line
+            if _is_ramp(calm, cut - start, levels[start:stop]):
+                levels[start:stop] = _line(calm)
                 edges.pop()
         edges.append(stop)
     return edges, levels
@@ -96,7 +97,8 @@ def _stretches(series: CutFinder) -> tuple[list[int], Floats]:
 def _levels(series: CutFinder, start: int, stop: int) -> Floats:
     """The level at each run of a stretch."""
     flat = np.full(stop - start, series.level(start, stop))
-    if stop - start < _SLOPE_RUNS:
+    # Where many runs were set aside, a slope may only show which ones were left.
+    if stop - start < _SLOPE_RUNS or series.often_aside:
         return flat
     calm = series.calm[start:stop]
     line = _line(calm)
@@ -106,7 +108,7 @@ def _levels(series: CutFinder, start: int, stop: int) -> Floats:
         SMALLEST_CUT * series.threshold, _SLOPE_ERRORS * scatter * math.sqrt(12 / len(line))
     ):
         return flat
-    return line if _fits_better(calm, line, flat) else flat
+    return line if _scatter(calm, line) < _BETTER_FIT * _scatter(calm, flat) else flat
 
 
 def _steps(series: CutFinder, edges: list[int], levels: Floats, runs: Ints) -> list[Step]:
@@ -118,10 +120,9 @@ def _steps(series: CutFinder, edges: list[int], levels: Floats, runs: Ints) -> l
     for start, cut, stop in zip(edges, edges[1:], edges[2:], strict=False):
         start, stop = max(start, cut - _NEARBY_RUNS), min(stop, cut + _NEARBY_RUNS)
         before, after = level_near(start, cut, cut - 1), level_near(cut, stop, cut)
-        calm = series.calm[start:stop]
         if abs(after - before) <= series.threshold:
             continue
-        if _fits_better(calm, _line(calm), levels[start:stop]):  # It is part of a ramp.
+        if _is_ramp(series.calm[start:stop], cut - start, levels[start:stop]):
             continue
         earliest, latest = series.plausible_cuts(start, cut, stop)
         found.append(
@@ -136,11 +137,18 @@ def _steps(series: CutFinder, edges: list[int], levels: Floats, runs: Ints) -> l
     return found
 
 
+def _is_ramp(costs: Floats, cut: int, levels: Floats) -> bool:
+    """Does one line fit as well as `levels`, and nearly as well as a line on each side?"""
+    two_lines = np.concatenate([_line(costs[:cut]), _line(costs[cut:])])
+    scatter = _scatter(costs, _line(costs))
+    return scatter < min(_scatter(costs, levels), _JUMP * _scatter(costs, two_lines))
+
+
 def _line(costs: Floats) -> Floats:
     """The least-squares line, at each run."""
     at = np.arange(len(costs)) - (len(costs) - 1) / 2
     return costs.mean() + at * (at @ costs) / (at @ at)
 
 
-def _fits_better(costs: Floats, line: Floats, other: Floats) -> bool:
-    return bool(np.abs(costs - line).sum() < _BETTER_FIT * np.abs(costs - other).sum())
+def _scatter(costs: Floats, fit: Floats) -> float:
+    return float(np.abs(costs - fit).sum())

@@ -81,7 +81,7 @@ def test_creep_is_not_a_step_and_two_speeds_are_not_creep(noise):
     times[::7, 2] *= 1.2
     result = trends(frame(times))
     assert result.change_points == []
-    assert [(c.kernel, c.ratio) for c in result.creep] == [("k000", pytest.approx(1.24, abs=0.04))]
+    assert [(c.kernel, c.ratio) for c in result.creep] == [("k000", pytest.approx(1.266, abs=0.03))]
     assert [flaky.kernel for flaky in result.flaky][:2] == ["k001", "k002"]
 
 
@@ -215,7 +215,8 @@ def test_a_short_or_empty_series_gives_a_report(runs):
 
 def test_the_recipe_keeps_a_store_on_a_branch_and_fails_on_a_slowdown():
     recipe = yaml.safe_load((ROOT / "docs" / "recipes" / "history-pages.yml").read_text())
-    script = "".join(step["run"] for step in recipe["jobs"]["publish"]["steps"] if "name" in step)
+    named = [step for step in recipe["jobs"]["publish"]["steps"] if "name" in step]
+    script = "\n".join(f"({step['run']})" for step in named)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     def shell(lines, folder=".", **variables):
@@ -225,12 +226,11 @@ def test_the_recipe_keeps_a_store_on_a_branch_and_fails_on_a_slowdown():
     shell(
         "git init -b main origin; git -C origin -c user.name=a -c user.email=a@b.c commit --allow-empty -m a"
     )
-    statuses = []
     for night, times in enumerate([[100, 101, 102, 103], [300]]):
         shell(f"git clone origin {night}")
         table = frame([[time] for time in times])
         write(f"{night}/results.json", table.to_json(orient="records"))
-        statuses.append(shell(script, str(night), GITHUB_SHA=f"c{night}").returncode)
-    assert statuses == [0, 1]
+        done = shell(script, str(night), GITHUB_SHA=f"c{night}")
+        assert done.returncode == night, done.stderr
     assert "c0..c1" in Path("1/site/index.html").read_text()
     assert len(shell("git -C origin ls-tree -r benchmark-history").stdout.splitlines()) == 5

@@ -114,7 +114,11 @@ def test_a_lost_gain_stands_but_a_brief_dip_does_not():
     times = flat()
     times[20:35, 0] *= 0.8
     times[20:23, 1] *= 0.8
-    assert list(standing(times)) == ["k000"]
+    times[20:35, 2] *= 0.5
+    times[35:, 2] *= 0.6
+    rows = standing(times)
+    assert list(rows) == ["k000", "k002"]
+    assert rows["k002"].since_start == pytest.approx(0.6, rel=0.02)
 
 
 @pytest.mark.parametrize("runs", [1, 2])

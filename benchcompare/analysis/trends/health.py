@@ -81,6 +81,9 @@ def _own_strays(timeline: Timeline) -> Floats:
     strays = timeline.costs - timeline.levels
     for column, latest in timeline.latest.items():
         strays[latest.run :, column] = np.nan
+    for column, steps in timeline.steps.items():
+        if timeline.lengths[column] - steps[-1].run >= _CALM_RUNS:  # That was other code.
+            strays[: steps[-1].run, column] = np.nan
     recent = np.full((_RECENT_RUNS, strays.shape[1]), np.nan)
     for group, columns in timeline.data.groups.items():
         stop = len(timeline.run_names[group])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -88,11 +89,14 @@ def of_kernels(timeline: Timeline, kinds: Sequence[Sequence[Finding]]) -> list[S
 
 def _series(timeline: Timeline, column: int) -> Series:
     runs = int(np.flatnonzero(np.isfinite(timeline.costs[:, column]))[-1]) + 1
-    costs, levels = timeline.costs[:runs, column], timeline.levels[:runs, column]
+    values = timeline.data.head.values[:runs, column]
+    levels = timeline.levels_to_date(column)[:runs].tolist()
+    value_of = {level: timeline.value(column, level) for level in set(levels)}
+    values = np.where(values == timeline.data.zero[column], 0, values)
     return Series(
         **timeline.subject(column),
         unit=timeline.data.units[column],
-        values=[None if np.isnan(cost) else timeline.value(column, cost) for cost in costs],
-        levels=[timeline.value(column, level) for level in levels],
+        values=[None if math.isnan(value) else value for value in values.tolist()],
+        levels=[value_of[level] for level in levels],
         steps=[step.run for step in timeline.steps.get(column, ())],
     )

@@ -31,6 +31,11 @@ class _Loss(NamedTuple):
     after: int
     by: int
 
+    @classmethod
+    def gradual(cls, size: float, after: int, by: int) -> _Loss:
+        """Creep needs a range of runs. Without one, this is a step close to the threshold."""
+        return cls(size, "creep" if by - after >= MIN_RUNS else "step", after, by)
+
 
 def slow_today(timeline: Timeline, skipped: Container[int]) -> tuple[list[Standing], list[Creep]]:
     """Both lists are worst first. Creep is the part of a standing slowdown that no step made."""
@@ -94,7 +99,7 @@ class _Slowdown:
     def row(self) -> Standing:
         timeline, column = self.timeline, self.column
         losses = [*self._sudden_losses(), *self._gradual_losses()]
-        rest = _Loss(self.now - self.best, "creep", self.best_run, self._passed_threshold())
+        rest = _Loss.gradual(self.now - self.best, self.best_run, self._passed_threshold())
         main = max(losses, default=rest)
         since = timeline.span(column, main.after, main.by)
         return Standing(
@@ -107,6 +112,7 @@ class _Slowdown:
             cause=main.cause,
             since=since,
             part=timeline.ratio(column, main.size),
+            since_start=timeline.ratio(column, self.now - float(self.levels[0])),
             runs_ago=len(self.levels) - self._newest_loss(),
             bisect=_bisect_command(since, timeline.data.names[column]),
             muted=bool(timeline.limits.muted[column]),
@@ -124,6 +130,7 @@ class _Slowdown:
                 span=self.timeline.span(self.column, loss.after, loss.by),
             )
             for loss in sorted(self._gradual_losses())[-1:]
+            if loss.cause == "creep"
         ]
 
     def _sudden_losses(self) -> Iterator[_Loss]:
@@ -153,7 +160,7 @@ class _Slowdown:
             reached = lowest + int((levels[lowest:] >= levels[-1]).argmax())
             size = float(min(levels[-1], self.now) - levels[lowest])
             if size > self.threshold:
-                yield _Loss(size, "creep", int(runs[lowest]), int(runs[reached]))
+                yield _Loss.gradual(size, int(runs[lowest]), int(runs[reached]))
 
     def _passed_threshold(self) -> int:
         """The run since which the kernel has been slower than its best."""

@@ -42,10 +42,12 @@ def tables(result: Trends) -> list[Table[Any]]:
         ],
         remark=explanation,
         size=lambda row: math.log(row.ratio),
-        only_in=("text", "markdown"),
+        only_in=("markdown",),
     )
     return [
         standing,
+        # A terminal has no room for the column of dates.
+        replace(standing, columns=standing.columns[:-1], remark=_dated, only_in=("text",)),
         replace(standing, remark=_explanation_and_command, only_in=("html",)),
         of_kernels(
             key="absent",
@@ -111,6 +113,11 @@ def tables(result: Trends) -> list[Table[Any]]:
 
 def _change(row: Standing) -> str:
     return change(row.ratio) if row.was else "from 0"
+
+
+def _dated(row: Standing) -> str:
+    date = date_of(row.since.by)
+    return "; ".join(filter(None, (date and f"by {date}", explanation(row))))
 
 
 def _explanation_and_command(row: Standing) -> str:

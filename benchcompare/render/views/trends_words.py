@@ -62,4 +62,6 @@ def explanation(row: Standing) -> str:
         parts.append(f"crept {phrases.change(row.part)} over that range")
     elif abs(row.part - 1) < 0.8 * abs(row.ratio - 1):
         parts.append(f"{phrases.change(row.part)} of that came in this range")
+    if (row.since_start - 1) * (row.ratio - 1) < 0:
+        parts.append(f"still {phrases.change(row.since_start)} since the start")
     return "; ".join(parts + ["muted"] * row.muted)
