@@ -11,6 +11,9 @@ from producer_files import error, pair, read, times
 from support import notes, program, write
 
 from benchcompare import compare
+from benchcompare.core.settings import ReadOptions
+from benchcompare.formats.document import Document
+from benchcompare.formats.registry import read_document
 
 
 def google(name, time, **fields):
@@ -74,7 +77,7 @@ def test_another_version_of_google_benchmark_is_mentioned():
 def test_pytest_benchmark_compares_medians():
     def report(median, mean):
         stats = {"mean": mean, "median": median, "stddev": 1e-2, "iqr": 1e-5, "rounds": 50}
-        return {"benchmarks": [{"fullname": "a.py::t", "stats": stats}]}
+        return {"benchmarks": [{"fullname": "a.py::t", "params": {"axes": 1}, "stats": stats}]}
 
     (row,) = pair(report(0.001, 0.003), report(0.002, 0.003)).kernels
     assert (row.kernel, row.head, row.verdict, row.evidence) == (
@@ -89,10 +92,6 @@ def test_pytest_benchmark_compares_medians():
 
 @pytest.mark.parametrize(("dirty", "commit"), [(False, "abc123"), (True, "")])
 def test_a_commit_is_stated_only_for_a_clean_tree(dirty, commit):
-    from benchcompare.core.settings import ReadOptions
-    from benchcompare.formats.document import Document
-    from benchcompare.formats.registry import read_document
-
     content = {
         "commit_info": {"id": "abc123", "dirty": dirty},
         "benchmarks": [{"fullname": "t", "stats": {"mean": 1}}],

@@ -1,7 +1,7 @@
 """KernelBench's evaluations and baseline timings. All inputs are synthetic."""
 
 import pytest
-from producer_files import error, pair
+from producer_files import error, pair, times
 from support import notes, write
 
 from benchcompare import compare
@@ -61,6 +61,15 @@ def test_a_rerun_of_one_problem_changes_nothing_for_the_rest(baseline):
     assert [row.reason for row in second.kernels][2:] == [row.reason for row in first.kernels][2:]
     assert [(row.verdict, row.head_runs) for row in second.kernels[:2]] == [(None, 1), (None, 2)]
     assert second.summary.fast_p == first.summary.fast_p
+
+
+def test_an_error_beside_a_time_is_a_failure():
+    assert times({"1": evaluation(1.0, cuda_error="illegal address")}) == {"1": "failed"}
+
+
+def test_one_timing_file_is_audited_against_another(baseline):
+    compiled = write("compiled.json", {"level2": {"1_Other.py": {"mean": 1.5}}})
+    assert compare(compiled, baseline=baseline, level=2).kernels[0].speedup == 2
 
 
 def test_the_old_layout_matches_a_baseline_side_by_number(baseline):

@@ -55,6 +55,10 @@ def test_each_operators_table_is_read_with_its_own_header():
     assert times(log) == {"a 1": 5e5, "b (2, 4)": 7, "c (2, 4)": 8}
 
 
+def test_a_plain_table_is_not_taken_for_one():
+    assert times("suite,kernel,ns\nrpc,p99-latency,5\n") == {"p99-latency": 5}
+
+
 def test_a_shape_that_comes_twice_is_two_kernels():
     assert times("x;a-latency\n1;0.5\n1;0.7\n") == {"a 1": 5e5, "a 1 #2": 7e5}
     first, second = console(" (4, 8)               0.1"), console(" (4, 8)               0.3")

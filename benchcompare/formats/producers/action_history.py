@@ -14,7 +14,7 @@ from benchcompare.core.settings import ReadOptions
 from benchcompare.core.units import Better
 from benchcompare.formats.columnar import chosen_metric, measured, summary
 from benchcompare.formats.document import Document
-from benchcompare.formats.fields import has_keys
+from benchcompare.formats.fields import OCCURRENCE, has_keys, occurrences
 
 _ASSIGNMENT = re.compile(rb"\s*window\.BENCHMARK_DATA\s*=")
 _BIGGER_IS_BETTER = ("benchmarkjs", "pytest", "customBiggerIsBetter")
@@ -87,7 +87,17 @@ def _measurements(suite: str, entry: _Entry, options: ReadOptions) -> list[Measu
         with np.errstate(all="ignore"):
             return measured(names, summary(1 / values), "s", suite=suite, metric=metric)
     better: Better = "higher" if entry.tool in _BIGGER_IS_BETTER else "lower"
-    return measured(names, summary(values), units, suite=suite, better=better)
+    # Only Go and Google Benchmark list a benchmark again for each repetition.
+    repeats = entry.tool in ("go", "googlecpp")
+    return measured(
+        names,
+        summary(values),
+        units,
+        suite=suite,
+        better=better,
+        attributes={} if repeats else {OCCURRENCE: occurrences(names)},
+        parameters=(OCCURRENCE,),
+    )
 
 
 def _go_benches(benches: list[_Bench]) -> list[_Bench]:

@@ -45,9 +45,14 @@ class _Benchmark(Struct):
     states: list[_State] | dict[str, _State] | None = None
 
 
+class _Device(Struct):
+    name: str = ""
+    id: int | None = None
+
+
 class _Report(Struct):
     benchmarks: list[_Benchmark]
-    devices: list[dict[str, Any]] = field(default_factory=list)
+    devices: list[_Device] = field(default_factory=list)
     meta: dict[str, Any] = field(default_factory=dict)
 
 
@@ -63,7 +68,9 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
     states = _states(report)
     times = Times(document, [state.summaries for state in states])
     metric = chosen_metric(options, "nvbench", times.offered() or list(METRICS))
-    models = {str(one.get("id", n)): str(one.get("name")) for n, one in enumerate(report.devices)}
+    models = {
+        str(n if one.id is None else one.id): one.name for n, one in enumerate(report.devices)
+    }
     names = [f"{state.benchmark} {state.name}" for state in states]
     layout = _layout(tuple(names), tuple(models.items()))
     by_index = options.stored_metrics.get("nvbench") == _MEAN_BY_INDEX and not options.metric

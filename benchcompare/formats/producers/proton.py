@@ -37,14 +37,14 @@ _Devices = dict[str, dict[str, dict[str, Any]]]  # By type, such as CUDA, and th
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
     if not document.start.lstrip().startswith(b"[") or not has_keys(document, "children", "frame"):
         return None
-    root, devices = document.decode(tuple[_Node, _Devices])
+    root, devices = document.decode(tuple[_Node, _Devices | None])
     metric = chosen_metric(options, "proton", ("mean",))
     kernels: list[_Node] = []
     scopes: list[str] = []
     _find_kernels(root, "", kernels, scopes)
     models = {
         (kind, number): _model(kind, properties)
-        for kind, numbered in devices.items()
+        for kind, numbered in (devices or {}).items()
         for number, properties in numbered.items()
     }
     metrics = [kernel.metrics for kernel in kernels]

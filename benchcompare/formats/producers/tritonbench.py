@@ -16,12 +16,11 @@ from benchcompare.formats.document import Document
 from benchcompare.formats.fields import has_keys
 from benchcompare.formats.numbers import plain_size
 from benchcompare.formats.producers.tritonbench_cells import (
-    NUMERIC,
-    Label,
     crashed,
     measurements,
     with_metrics_by_unit,
 )
+from benchcompare.formats.producers.tritonbench_layout import NUMERIC, Label
 from benchcompare.formats.producers.tritonbench_tables import Printed, find_tables
 
 _PREFIX = "tritonbench_"

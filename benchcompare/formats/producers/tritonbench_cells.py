@@ -1,52 +1,32 @@
-"""From TritonBench's cells, however it saved them, to a row for each backend and input."""
+"""From TritonBench's cells, however it saved them, to each row's value or failure."""
 
 from __future__ import annotations
 
 import math
-import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from benchcompare.core.errors import SettingsError
-from benchcompare.core.model import Floats, Ints, Measurements, Objects, Run
+from benchcompare.core.model import Floats, Measurements, Objects, Run
 from benchcompare.core.phrases import listed
 from benchcompare.core.settings import ReadOptions
 from benchcompare.core.units import parse_unit
 from benchcompare.formats.columnar import chosen_metric, measured, summary
 from benchcompare.formats.document import Document
-from benchcompare.formats.fields import as_columns
 from benchcompare.formats.numbers import parse_number
+from benchcompare.formats.producers.tritonbench_layout import (
+    NUMERIC,
+    UNITS,
+    Label,
+    Layout,
+    layout_of,
+)
 
-# The metrics that can be compared, in order of preference.
-UNITS = {"latency": "ms", "tflops": "TFLOPS", "gbps": "GB/s", "walltime": "ms", "cuda_time": "ms"}
-NUMERIC = (*UNITS, "speedup", "accuracy")  # Any text in one of these is an error.
 _CONFIGURATION = "best_config"
-_NOT_INPUTS = ("average", "hashes", "total", "")
-_BRACKETS = "()[] "
-
-
-class Label(NamedTuple):
-    """What one cell holds."""
-
-    operator: str
-    input: str
-    backend: str
-    metric: str
-    dimensions: str = ""  # The title of the input's column, such as `(M, N, K)`.
-
-
-@dataclass(frozen=True)
-class _Layout:
-    kernels: list[str]
-    operators: list[str]
-    attributes: dict[str, list[str]]
-    cells: dict[str, Ints]  # For each metric, each row's cell, or -1.
 
 
 def measurements(
@@ -55,8 +35,8 @@ def measurements(
     values: Sequence[Any],
     options: ReadOptions,
 ) -> list[Measurements]:
-    """An operator that lacks the wanted metric is compared by the first one that it has."""
-    layout = _layout(labels)
+    """A row that lacks the wanted metric is compared by the first one that it has."""
+    layout = layout_of(labels)
     if not layout.kernels:
         return []
     if not (offered := [name for name in UNITS if name in layout.cells]):
@@ -100,48 +80,8 @@ def with_metrics_by_unit(run: Run) -> Run:
     return replace(run, measurements=blocks)
 
 
-@lru_cache(maxsize=1)  # The runs of a suite have the same cells.
-def _layout(labels: tuple[Label | None, ...]) -> _Layout:
-    found: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
-    titles: dict[str, str] = {}
-    seen: Counter[Label] = Counter()
-    for cell, label in enumerate(labels):
-        if label is None or label.input.lower() in _NOT_INPUTS:
-            continue
-        operator, shape, backend, metric, titles[label.input] = label
-        if metric in found[operator, shape, backend]:
-            # An operator may run one shape twice, with options that it does not print.
-            seen[label] += 1
-            shape = f"{shape} #{seen[label] + 1}"
-        found[operator, shape, backend][metric] = cell
-    rows = {key: its for key, its in found.items() if not its.keys().isdisjoint(NUMERIC)} or found
-    inputs = [shape for _, shape, _ in rows]
-    dimensions = {shape: _dimensions(shape, titles.get(shape, "")) for shape in set(inputs)}
-    attributes = as_columns([dimensions[shape] for shape in inputs])
-    return _Layout(
-        kernels=[f"{backend} {shape}" for _, shape, backend in rows],
-        operators=[operator for operator, _, _ in rows],
-        attributes=attributes | {"backend": [backend for _, _, backend in rows], "input": inputs},
-        cells={
-            metric: np.array([its.get(metric, -1) for its in rows.values()], np.intp)
-            for metric in sorted(set().union(*rows.values()))
-        },
-    )
-
-
-def _dimensions(shape: str, title: str) -> dict[str, str]:
-    """`(64, 128)` under `(M, N)` has M and N. Without such a title it has dim1 and dim2."""
-    sizes, names = (
-        [part.strip(_BRACKETS) for part in re.split("[,|]", text.partition(" #")[0])]
-        for text in (shape, title)
-    )
-    if len(names) == len(sizes) and all(names) and title != "x_val":
-        return dict(zip(names, sizes, strict=True))
-    return {f"dim{n}": size for n, size in enumerate(sizes, 1) if len(sizes) > 1}
-
-
 def _results(
-    layout: _Layout, columns: Mapping[str, list[Any]], chosen: Objects
+    layout: Layout, columns: Mapping[str, list[Any]], chosen: Objects
 ) -> tuple[Floats, dict[int, str]]:
     """Each row's value, and why a row failed, whatever its value."""
     times = np.full(len(chosen), np.nan)
@@ -163,7 +103,7 @@ def _results(
     return times, failures
 
 
-def _blame_baselines(layout: _Layout, failures: dict[int, str]) -> None:
+def _blame_baselines(layout: Layout, failures: dict[int, str]) -> None:
     """The baseline, which alone has no speedup, passes its error on to the other backends."""
     backends, inputs = layout.attributes["backend"], layout.attributes["input"]
     is_baseline = layout.cells["speedup"] < 0

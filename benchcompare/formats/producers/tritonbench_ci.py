@@ -15,12 +15,11 @@ from benchcompare.formats.columnar import described
 from benchcompare.formats.document import Document
 from benchcompare.formats.fields import has_keys
 from benchcompare.formats.producers.tritonbench_cells import (
-    UNITS,
-    Label,
     crashed,
     measurements,
     with_metrics_by_unit,
 )
+from benchcompare.formats.producers.tritonbench_layout import UNITS, Label
 
 
 class _Extra(Struct, gc=False, frozen=True):

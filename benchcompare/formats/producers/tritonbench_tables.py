@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from benchcompare.formats.document import Document
-from benchcompare.formats.producers.tritonbench_cells import NUMERIC
+from benchcompare.formats.producers.tritonbench_layout import NUMERIC
 
 _METRIC = rf"-(?:{'|'.join(NUMERIC)})\b"
 _MEASURED = re.compile(rf".*\S{_METRIC}", re.IGNORECASE)
