@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,101 +11,109 @@ import click
 from click import option
 
 from benchcompare.cli import options as shared
+from benchcompare.cli.benchmark_options import benchmark_options, take_recipe, take_resume
+
+_FORMS = """Use one of these forms:
+  benchcompare measure --against main [--build CMD] -- COMMAND...
+  benchcompare measure [--base CMD] --head CMD"""
 
 
-@click.command(context_settings=shared.HELP)
-@option("--base", metavar="CMD", help="The shell command that benchmarks base.")
-@option("--head", metavar="CMD", required=True, help="The shell command that benchmarks head.")
+@shared.command
+@click.argument("words", metavar="[-- COMMAND...]", nargs=-1)
+@option("--against", metavar="REF", help="Compare the working tree with where it left REF.")
+@option("--base", metavar="CMD", help="Without --against: the shell line that benchmarks base.")
+@option("--head", metavar="CMD", help="Without --against: the shell line that benchmarks head.")
 @option("--max-rounds", metavar="N", type=int, default=15, help="Stop after this many [15].")
-@option("--budget", metavar="TIME", help="Start no new round after this long, such as 10m.")
-@option("--timeout", metavar="TIME", help="Fail if one command runs longer than this.")
-@option(
-    "--results",
-    metavar="FILE",
-    multiple=True,
-    help="The fixed path that the commands write. Twice for base's and head's.",
-)
-@option("--dir", "folder", default=".benchcompare", help="Where rounds are kept [.benchcompare].")
-@option("--restart", is_flag=True, help="Do not resume an interrupted job.")
+@benchmark_options
 @shared.output("Result")
 @shared.gate
 @shared.part
 @shared.reading
 def command(
+    words: tuple[str, ...],
+    against: str | None,
     base: str | None,
-    head: str,
+    head: str | None,
     max_rounds: int,
-    budget: str | None,
-    timeout: str | None,
-    results: tuple[str, ...],
+    budget: float | None,
     folder: str,
-    restart: bool,
     format: str,
     output: tuple[str, ...],
     **options: Any,
 ) -> int:
     """Run both sides once, then rerun only the undecided kernels until each is settled.
 
-    Each command writes its results to $BENCHCOMPARE_OUT. It may run just the kernels that match
-    the regex $BENCHCOMPARE_FILTER, which are also listed in the file $BENCHCOMPARE_KERNELS.
+    With --against, COMMAND is your usual benchmark command, and runs in a checkout of each side.
+    With --base and --head, each line writes its results to $BENCHCOMPARE_OUT, and may run just
+    the kernels that match the regex $BENCHCOMPARE_FILTER.
 
     \b
     Examples:
-      benchcompare measure --budget 10m \\
-        --base 'cd ../main && ./bench "$BENCHCOMPARE_FILTER" > "$BENCHCOMPARE_OUT"' \\
-        --head './bench "$BENCHCOMPARE_FILTER" > "$BENCHCOMPARE_OUT"'
+      benchcompare measure --against main -- pytest benchmarks/
+      benchcompare measure --against main --build 'cmake --build build' -- build/bench
       benchcompare measure --results results.json --fail-on backfired \\
         --head 'python drive.py --filter "$BENCHCOMPARE_FILTER"'
     """
+    lines = {side: line for side, line in (("base", base), ("head", head)) if line is not None}
+    _check_form(words, against, lines, options)
     from benchcompare.cli.console import showing_progress
     from benchcompare.cli.reports import Reports
-    from benchcompare.core import progress
     from benchcompare.core.config import load_settings
-    from benchcompare.core.errors import CommandError, InputError
     from benchcompare.core.inputs import note_read
-    from benchcompare.measuring.commands import Commands
+    from benchcompare.measuring import jobs
     from benchcompare.measuring.rounds import Allowance, Session
-    from benchcompare.measuring.workspace import open_workspace
     from benchcompare.sources.context import load_context
 
-    commands = {side: text for side, text in (("base", base), ("head", head)) if text is not None}
-    if len(results) > len(commands):
-        raise click.UsageError("give --results once, or once for each side.")
-    fixed = dict(zip(commands, map(Path, results * 2), strict=False))
-    reports, typed = Reports("Result", format, output), shared.given(options)
-    allowance, seconds = Allowance.parse(max_rounds, budget and _timed(budget)), _seconds(timeout)
+    reports, allowance = Reports("Result", format, output), Allowance.parse(max_rounds, budget)
+    place = jobs.Place(Path(folder), take_resume(options), [*map(Path, output)])
+    results, timeout = [*map(Path, options["results"])], options["timeout"]
+    recipe = take_recipe(words, options) if against else None
+    typed = shared.given(options | {"results": None, "timeout": None})
     with reports.guarding_inputs():
         history, context = typed.pop("history", None), load_context(typed.pop("context", ()))
-        session = Session(
-            load_settings(typed.pop("config"), typed), context, list(commands), history
-        )
-        for path in fixed.values():
+        settings = load_settings(typed.pop("config"), typed)
+        session = Session(settings, context, list(lines) or ["base", "head"], history)
+        for path in results:
             note_read(path)
-    with open_workspace(Path(folder), commands, not restart) as workspace:
-        bench = Commands(commands, fixed, workspace, seconds)
-        try:
-            with showing_progress(plain_lines=True):
-                if workspace.resumed:
-                    progress.report(f"resuming from {folder}; --restart starts over", lasting=True)
-                result = session.run(bench, allowance)
-        except CommandError as error:
-            resume = f"Finished rounds are in {folder}; run the same command to resume."
-            raise CommandError(f"{error}\n{resume}" if bench.latest else str(error)) from None
-        except InputError:
-            if bench.latest:
-                workspace.forget(bench.latest)
-            raise
-        status = reports.publish_comparison(result)
-        workspace.finish()
-    return status
+    with showing_progress(plain_lines=True):
+        if against and recipe:
+            result = jobs.measure_against(against, recipe, session, allowance, place)
+        else:
+            result = jobs.measure_lines(lines, results, timeout, session, allowance, place)
+    if result.rerun and result.cost:
+        rounds = max(max_rounds, result.cost.rounds + 2 * result.rerun.more_runs)
+        result.rerun.command = _line_that_settles(rounds, can_resume=bool(against))
+    return reports.publish_comparison(result)
 
 
-def _timed(text: str) -> str:
-    """A bare number is seconds."""
-    return f"{text}s" if text.replace(".", "", 1).isdecimal() else text
+def _check_form(
+    words: tuple[str, ...], against: str | None, lines: dict[str, str], options: dict[str, Any]
+) -> None:
+    needs_checkouts = [f"--{name}" for name in ("build", "harness", "carry") if options[name]]
+    if against == "":
+        problem = "--against is empty; is a variable unset?"
+    elif against:
+        problem = (
+            f"--against makes both sides itself, so leave out --{min(lines)}." if lines else ""
+        )
+    elif words or needs_checkouts:
+        problem = f"{'a command after --' if words else needs_checkouts[0]} needs --against."
+    elif "head" not in lines:
+        problem = "--base needs --head." if lines else "nothing to measure."
+    else:
+        too_many = len(options["results"]) > len(lines)
+        problem = "give --results once, or once for each side." if too_many else ""
+    if problem:
+        raise click.UsageError(f"{problem} {_FORMS}")
 
 
-def _seconds(timeout: str | None) -> float | None:
-    from benchcompare.core.units import parse_duration
+def _line_that_settles(rounds: int, can_resume: bool) -> str:
+    """This command again, with room to finish. It resumes only where changes would be seen."""
+    from benchcompare.harnesses.harness import without_option
 
-    return None if timeout is None else parse_duration(_timed(timeout), "timeout") / 1e9
+    arguments = sys.argv[2:]
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    kept = without_option(arguments[:end], "--budget", "--max-rounds")
+    kept = [word for word in kept if word not in ("--resume", "--restart")]
+    room = ["--max-rounds", str(rounds), *["--resume"] * can_resume]
+    return shlex.join(["benchcompare", "measure", *room, *kept, *arguments[end:]])

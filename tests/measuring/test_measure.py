@@ -13,6 +13,7 @@ import pytest
 from support import COMMAND, frame, notes, refused, rows, rules, run, suite, write
 
 from benchcompare import compare, measure
+from benchcompare.measuring.process import Interrupted, Runner
 
 TIMES = {f"k{index:02}": 1000.0 * (index + 1) for index in range(40)}
 
@@ -186,8 +187,57 @@ def test_a_failed_job_resumes_without_repeating_a_round():
     write("break", "")
     refused(run(*commands()), "round 2, head", "status 1", "fell off the bus", "resume")
     Path("break").unlink()
-    assert run(*commands()).returncode == 1
+    assert run(*commands(), "--resume").returncode == 1
     assert Path("calls").read_text().count(" 10\n") == 2
+
+
+def test_shell_lines_do_not_resume_unasked_since_their_code_may_have_changed():
+    write("break", "")
+    refused(run(*commands()), "--resume")
+    Path("break").unlink()
+    run(*commands())
+    assert Path("calls").read_text().count(" 10\n") == 4
+
+
+def test_the_next_line_of_a_job_that_stopped_early_settles_it():
+    done = run(*commands(), "--max-rounds", "2", "--budget=1h", "--format", "json")
+    program, *arguments = shlex.split(json.loads(done.stdout)["rerun"]["command"])
+    assert program == "benchcompare"
+    assert json.loads(run(*arguments).stdout)["cost"]["stopped"] == "settled"
+
+
+def test_the_benchmark_does_not_get_the_forge_token():
+    done = run(
+        "measure", "--head", 'echo "[$BENCHCOMPARE_TOKEN]"', env={"BENCHCOMPARE_TOKEN": "s3"}
+    )
+    refused(done, "| []")
+
+
+def test_a_filter_narrows_the_first_round():
+    write("all.csv", "kernel,M,ns\ngemm,1,100\ngemm,2,200\nrelu,1,300\n")
+    line = """(echo kernel,M,ns; awk -F, -v f="$BENCHCOMPARE_FILTER" 'NR>1 && $1~f' all.csv) | tee seen > $BENCHCOMPARE_OUT"""
+    assert run("measure", "--head", line, "--filter", "el").returncode == 0
+    assert "gemm" not in Path("seen").read_text()
+    by_parameter = run("measure", "--head", line, "--filter", "M=2", "--format", "json")
+    assert [row["head"] for row in json.loads(by_parameter.stdout)["kernels"]] == [200]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("", "nothing to measure"),
+        ("--base a", "--base needs --head"),
+        ("-- pytest", "needs --against"),
+        ("--head a --build make", "--build needs --against"),
+        ("--against main --head a -- pytest", "leave out --head"),
+        ("--against main", "after --"),
+        ("--against= -- pytest", "is a variable unset"),
+        ("--against main --harness go --results a -- x", "leave out --results"),
+        ("--head a --resume --restart", "not both"),
+    ],
+)
+def test_a_wrong_mix_of_options(arguments, complaint):
+    refused(run("measure", *arguments.split()), complaint)
 
 
 def test_a_folder_of_other_files_is_not_used_as_the_workspace():
@@ -204,6 +254,20 @@ def test_a_very_long_kernel_list_does_not_overflow_the_environment():
     )
     base, head = (f'cp {name}.json "$BENCHCOMPARE_OUT"' for name in "ab")
     assert run("measure", "--base", base, "--head", head).returncode == 1
+
+
+def test_an_interrupt_while_the_child_starts_leaves_no_child(monkeypatch):
+    started, start = [], subprocess.Popen
+
+    def interrupted(*arguments, **options):
+        started.append(start(*arguments, **options))
+        signal.raise_signal(signal.SIGINT)
+        return started[0]
+
+    monkeypatch.setattr(subprocess, "Popen", interrupted)
+    with pytest.raises(Interrupted):
+        Runner().run(["sleep", "60"], Path("log"), "test")
+    assert started[0].poll() == -signal.SIGTERM
 
 
 HANG = "echo compiling; (trap '' TERM; exec sleep 600) & echo $! > child; wait"

@@ -1,0 +1,124 @@
+"""For one kernel of a bisection: which steps are proven, and where to look next."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from benchcompare.core.model import Floats
+from benchcompare.stats.step_posterior import step_posterior
+
+_SURE = 0.998  # The chance of a step at which its commit may be named.
+_NEARLY_SURE = 0.9  # From here on, the two sides of a step are measured in turn.
+_LIKELY = 0.7  # Below this chance of any step, only the ends are worth measuring.
+_CLEARED = 0.02  # Below this chance of a slowdown, a kernel is left alone.
+_UNEXPLAINED = 0.6  # Of the threshold. A smaller remainder of a slowdown is not searched for.
+_MOST_REPEATS = 16  # Of each end of one gap.
+_MOST_RUNS = 100  # Of one kernel.
+
+
+class Series(NamedTuple):
+    """One kernel's runs, in time order."""
+
+    at: tuple[int, ...]  # The commit of each.
+    costs: tuple[float, ...]  # Logarithms.
+    paired: bool  # Each is a difference from a run of the good end.
+
+
+class Step(NamedTuple):
+    """A slowdown after commit `good`, and no later than `bad`. Its size is a logarithm."""
+
+    good: int
+    bad: int
+    size: float
+
+
+class Gap(NamedTuple):
+    """Two measured commits, and the position from one to the other where a run tells most."""
+
+    good: int
+    bad: int
+    best: float
+
+
+class Standing(NamedTuple):
+    proven: tuple[Step, ...] = ()
+    unproven: Step | None = None  # It is likely slower, by more than `proven` explains.
+    noisy: bool = False  # It is not known whether it is slower at all.
+    gap: Gap | None = None  # Where to measure next; None when the search is over.
+
+
+@lru_cache(maxsize=1 << 14)  # A run changes the series of only some kernels.
+def standing(
+    series: Series, last: int, skipped: frozenset[int], threshold: float, kernels: int
+) -> Standing:
+    """`last` is the bad end, and `kernels` is the size of the whole suite."""
+    if not {0, last} <= {*series.at}:
+        return Standing(noisy=True, gap=_in_turn(series, 0, last, skipped))
+    found = step_posterior(np.array(series.at), np.array(series.costs), threshold, series.paired)
+    # Among many kernels, each is less likely to have a step, and some look slower by chance.
+    chance = found.chance / (1 + found.flat * (kernels - 1))
+    if found.slower / (1 + found.flat * (np.sqrt(kernels) - 1)) < _CLEARED:
+        # Unless the two ends were last measured together, the machine may have changed instead.
+        apart = abs(_runs_since(series, 0) - _runs_since(series, last)) > 2
+        return Standing(gap=_in_turn(series, 0, last, skipped) if apart else None)
+    if chance.sum() < _LIKELY:
+        return Standing(noisy=True, gap=_in_turn(series, 0, last, skipped))
+
+    ends = found.commits.tolist()
+    steps = list(map(Step, ends, ends[1:], found.size.tolist()))
+    proven = [
+        index
+        for index, step in enumerate(steps)
+        if chance[index] > _SURE and _is_closed(step, skipped) and _seen_both_ways(series, step)
+    ]
+    chance[proven] = 0
+    standing = Standing(proven=tuple(steps[index] for index in proven))
+    if proven and chance @ found.size < _UNEXPLAINED * threshold:
+        return standing
+    possible = np.flatnonzero(chance >= (1 - _SURE) * chance.max())
+    size = float(chance @ found.size / min(chance.sum(), 1))
+    gap = _next_gap(series, steps, chance, skipped) if len(series.at) < _MOST_RUNS else None
+    return standing._replace(
+        unproven=Step(steps[possible[0]].good, steps[possible[-1]].bad, size), gap=gap
+    )
+
+
+def _next_gap(
+    series: Series, steps: list[Step], chance: Floats, skipped: frozenset[int]
+) -> Gap | None:
+    """The commit that is as likely to be slow as not tells most."""
+    below, half = chance.cumsum(), min(chance.sum(), 1) / 2
+    index = int(np.searchsorted(below, half))
+    good, bad, _ = steps[index]
+    if _is_closed(steps[index], skipped):
+        in_turn = _in_turn(series, good, bad, skipped)
+        if in_turn is None or chance[index] > _NEARLY_SURE:
+            return in_turn
+    return Gap(good, bad, bad - (below[index] - half) / chance[index] * (bad - good))
+
+
+def _in_turn(series: Series, good: int, bad: int, skipped: frozenset[int]) -> Gap | None:
+    """Measure the end that has waited longer, unless both have been measured enough."""
+    usable = [end for end in (good, bad) if end not in skipped]
+    if len(usable) < 2 or min(map(series.at.count, usable)) >= _MOST_REPEATS:
+        return None
+    return Gap(good, bad, max(usable, key=lambda end: _runs_since(series, end)))
+
+
+def _runs_since(series: Series, commit: int) -> int:
+    return (*series.at[::-1], commit).index(commit)
+
+
+def _is_closed(step: Step, skipped: frozenset[int]) -> bool:
+    return skipped.issuperset(range(step.good + 1, step.bad))
+
+
+def _seen_both_ways(series: Series, step: Step) -> bool:
+    """Did back-to-back runs go both up and down the step? No drift of the machine does that."""
+    at, change = np.array(series.at), np.diff(series.costs)
+    up = (at[:-1] == step.good) & (at[1:] == step.bad) & (change > step.size / 2)
+    down = (at[:-1] == step.bad) & (at[1:] == step.good) & (change < -step.size / 2)
+    return bool(up.any() and down.any())

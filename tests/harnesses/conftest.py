@@ -1,0 +1,1 @@
+from repositories import repository  # noqa: F401
