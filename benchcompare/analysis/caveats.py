@@ -144,11 +144,11 @@ def _baselines_moved(findings: Findings) -> Iterator[Note]:
 
 
 def _set_aside(findings: Findings) -> Iterator[Note]:
-    counts = findings.change.decision.set_aside
+    counts = np.maximum(findings.change.decision.set_aside, findings.payoffs.decision.set_aside)
     if counts.any():
-        runs = counted(int(counts.sum()), "slow run was", "slow runs were")
+        values = counted(int(counts.sum()), "stray value was", "stray values were")
         names = listed(findings.data.labels[counts > 0].tolist())
-        yield Note("runs_set_aside", f"{runs} set aside as interference, in {names}.")
+        yield Note("runs_set_aside", f"{values} set aside as noise, in {names}.")
 
 
 def _renames(findings: Findings) -> Iterator[Note]:

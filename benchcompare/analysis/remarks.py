@@ -38,7 +38,8 @@ def remarks_on(
         *_causes(findings),
         *_undecided(findings.change.decision, "verdict"),
         *_undecided(findings.payoffs.decision, "payoff"),
-        *_set_aside(findings),
+        *_set_aside(findings.change.decision, "verdict"),
+        *_set_aside(findings.payoffs.decision, "payoff"),
         *_predictions(findings),
     ):
         found[column].append(remark)
@@ -143,11 +144,12 @@ def _undecided(decision: Decision, subject: Subject) -> Remarks:
         yield column, Remark("noise", subject, why, f"about {runs} should settle it")
 
 
-def _set_aside(findings: Findings) -> Remarks:
-    counts = findings.change.decision.set_aside
-    for column in np.flatnonzero(counts).tolist():
-        runs = phrases.counted(counts.item(column), "slow run was", "slow runs were")
-        yield column, Remark("set_aside", "verdict", f"{runs} set aside")
+def _set_aside(decision: Decision, subject: Subject) -> Remarks:
+    for column in np.flatnonzero(decision.set_aside).tolist():
+        message = f"{phrases.counted(decision.set_aside.item(column), 'slow run')} set aside"
+        if decision.evidence[column] == "history":
+            message = "base's run was a stray, so the recent runs of the history stand in for it"
+        yield column, Remark("set_aside", subject, message)
 
 
 def _predictions(findings: Findings) -> Remarks:

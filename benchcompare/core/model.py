@@ -203,9 +203,9 @@ class Dataset:
         return np.exp(np.clip(np.where(self.higher_is_better, -cost, cost), -700, 700))
 
     def typical(self, values: Floats, cost: Floats) -> Floats:
-        """The value at `cost`; exactly the measured one where every run gave the same."""
+        """The value at `cost`; exactly the measured one, where it is that."""
         largest = np.fmax.reduce(values)
-        return np.where(largest == np.fmin.reduce(values), largest, self.value(cost))
+        return np.where(np.abs(self.cost(largest) - cost) < 1e-12, largest, self.value(cost))
 
     def group_of(self, column: int) -> Group:
         return Group(self.machines[column], self.suites[column])

@@ -14,7 +14,7 @@ from benchcompare.core.notes import Note
 from benchcompare.core.settings import Settings
 from benchcompare.formats.registry import reconciled
 from benchcompare.sources.attributes import attributes_of, predictions_of
-from benchcompare.sources.identities import aligned
+from benchcompare.sources.identities import with_common_names
 from benchcompare.sources.index import Index
 from benchcompare.sources.machines import on_machines
 from benchcompare.sources.matrices import Placed, build_side, stand_in_for_zero
@@ -35,16 +35,15 @@ def align(
 
     With `over_time`, head is a history: each group's rows keep the order of its runs.
     """
-    given = aligned(*reconciled(head, base or (), history or ()))
+    given = with_common_names(*reconciled(head, base or (), history or ()))
     sides = dict(zip(("head", "base", "history"), given, strict=True))
     renamed: set[str] = set()
     for side in ("base", "history") if settings.rename else ():
         sides[side] = [_renamed(run, settings.rename, renamed) for run in sides[side]]
     sides = in_common_suites(sides, settings.suites)
-    sides = {
-        side: runs if over_time else _with_needed_placeholders(runs) for side, runs in sides.items()
-    }
     machines = on_machines(sides, settings.reading.machine)
+    if not over_time:
+        sides = {side: _with_needed_placeholders(sides[side], machines[side]) for side in sides}
 
     listings: dict[Group, dict[object, Listing]] = defaultdict(dict)
     for side, runs in sides.items():
@@ -125,24 +124,24 @@ def _renamed(run: Run, rename: Mapping[str, str], used: set[str]) -> Run:
     return replace(run, measurements=blocks)
 
 
-def _with_needed_placeholders(runs: list[Run]) -> list[Run]:
+def _with_needed_placeholders(runs: list[Run], machines: list[str]) -> list[Run]:
     """A rerun of a few kernels says nothing of the rest."""
-    blocks = [(run.device, block) for run in runs for block in run.measurements]
+    blocks = [(on, b) for on, run in zip(machines, runs, strict=True) for b in run.measurements]
     if not any(block.placeholders for _, block in blocks):
         return runs
     seen = {(on, b.suite, name) for on, b in blocks if not b.placeholders for name in b.kernels}
 
-    def needed(block: Measurements, device: str) -> Measurements:
+    def needed(block: Measurements, machine: str) -> Measurements:
         if not block.placeholders:
             return block
-        keys = [(device, block.suite, name) for name in block.kernels]
+        keys = [(machine, block.suite, name) for name in block.kernels]
         rows = [row for row, key in enumerate(keys) if key not in seen]
         seen.update(keys)
         return block.at(np.array(rows, np.intp))
 
     return [
-        replace(run, measurements=[needed(block, run.device) for block in run.measurements])
-        for run in runs
+        replace(run, measurements=[needed(block, machine) for block in run.measurements])
+        for run, machine in zip(runs, machines, strict=True)
     ]
 
 

@@ -10,16 +10,18 @@ from benchcompare.core.errors import InputError
 from benchcompare.core.model import Measurements, Run
 
 
-def aligned(*sides: Sequence[Run]) -> list[list[Run]]:
+def with_common_names(*sides: Sequence[Run]) -> list[list[Run]]:
     """Rows with the same identity take the first name that says more than the identity does."""
-    names: dict[str, dict[str, str]] = defaultdict(dict)  # identity -> suite -> name
-    for block in (block for runs in sides for run in runs for block in run.measurements):
+    blocks = (block for runs in sides for run in runs for block in run.measurements)
+    names: dict[str, dict[str, str]] = defaultdict(dict)  # By identity, and then by suite.
+    for block in {_lists(block): block for block in blocks}.values():
         for identity, name in zip(block.identities or (), block.kernels, strict=False):
             if name != identity:
                 names[identity].setdefault(block.suite, name)
     if not names:
         return list(map(list, sides))
     uses = Counter(pair for by_suite in names.values() for pair in by_suite.items())
+    known: dict[object, list[str]] = {}
 
     def name_of(identity: str, suite: str, source: str) -> str:
         by_suite = names.get(identity, {})
@@ -37,12 +39,19 @@ def aligned(*sides: Sequence[Run]) -> list[list[Run]]:
     def renamed(block: Measurements, source: str) -> Measurements:
         if block.identities is None:
             return block
-        return replace(block, kernels=[name_of(i, block.suite, source) for i in block.identities])
+        if (key := _lists(block)) not in known:
+            known[key] = [name_of(identity, block.suite, source) for identity in block.identities]
+        return replace(block, kernels=known[key])
 
     return [
         [
-            replace(run, measurements=[renamed(block, run.source) for block in run.measurements])
+            replace(run, measurements=[renamed(b, run.source) for b in run.measurements])
             for run in runs
         ]
         for runs in sides
     ]
+
+
+def _lists(block: Measurements) -> object:
+    """Runs mostly share their lists, and each needs working through once."""
+    return block.suite, id(block.identities), id(block.kernels)

@@ -48,6 +48,7 @@ def distinguish(listings: Sequence[Listing], over_time: bool) -> list[list[str]]
     """For each listing of one machine and suite, a name for each row that only repeats share."""
     # A field that tells rows apart in one file does so in every file that has it.
     fields = list(dict.fromkeys(name for one in listings for name in one.block.parameters))
+    fields = [name for name in fields if not _is_constant(name, listings)]
     if not fields:
         return [listing.block.kernels for listing in listings]
     kernels: dict[str, _Kernel] = defaultdict(_Kernel)
@@ -64,6 +65,10 @@ def distinguish(listings: Sequence[Listing], over_time: bool) -> list[list[str]]
         for name, kernel in kernels.items()
     }
     return [_labelled(listing.block, fields, kernels, labels) for listing in listings]
+
+
+def _is_constant(name: str, listings: Sequence[Listing]) -> bool:
+    return len({value for one in listings for value in one.block.attributes.get(name, [""])}) == 1
 
 
 def _rows(block: Measurements, fields: list[str]) -> Iterable[tuple[str, Variant]]:

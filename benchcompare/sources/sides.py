@@ -145,6 +145,7 @@ class SideReader:
             replace(
                 block,
                 kernels=shared(block, "", block.kernels),
+                identities=block.identities and shared(block, " identities", block.identities),
                 attributes={k: shared(block, k, texts) for k, texts in block.attributes.items()},
             )
             for block in run.measurements

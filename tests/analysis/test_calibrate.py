@@ -32,7 +32,5 @@ def test_the_suggested_configuration_stops_single_run_alarms(runs):
 def test_the_command(runs):
     frame(runs[:8]).to_csv("runs.csv.gz", index=False)
     done = run("calibrate", "runs.csv.gz")
-    assert (
-        done.returncode == 0 and "simulated" in done.stdout and 'match = "k019"' in done.stdout
-    )
+    assert done.returncode == 0 and "simulated" in done.stdout and 'match = "k019"' in done.stdout
     refused(run("calibrate", write("one.csv", "kernel,ns\na,1")), "one.csv", "at least 3")
