@@ -53,7 +53,8 @@ document.addEventListener("DOMContentLoaded", () => {
     const [least, most] = [core.reduce((a, b) => Math.min(a, b)), core.reduce((a, b) => Math.max(a, b))];
     const low = Math.min(least, Math.max(sorted[0], 2 * least - most));
     const high = Math.max(most, Math.min(sorted.at(-1), 2 * most - least));
-    const margin = Math.max((high - low) * 0.06, high * 0.02) || 1;
+    // A steady kernel's noise must not fill the chart, so it spans at least 10%.
+    const margin = Math.max((high - low) * 0.06, (high * 0.1 - (high - low)) / 2) || 1;
     return values.length ? [Math.max(low - margin, 0), high + margin] : [0, 1];
   }
 
@@ -67,7 +68,7 @@ document.addEventListener("DOMContentLoaded", () => {
   function layout(series, width, height, withAxes) {
     const points = runsOf(series);
     const levels = (series.levels ?? []).map(([run, level]) => ({ run, value: level * series.tick }));
-    const [low, high] = extent(points, levels.map((level) => level.value));
+    const [low, high] = series.range ?? extent(points, levels.map((level) => level.value));
     const ticks = withAxes ? roundNumbers(low, high) : [];
     const labels = ticks.map((tick) => quantity(tick, series.unit.slice(0, 12), 6, high));
     const left = 4 + Math.max(0, ...labels.map((label) => 6 + CHARACTER * label.length));

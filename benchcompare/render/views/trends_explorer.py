@@ -177,5 +177,6 @@ def _overview(result: Trends) -> Iterator[dict[str, Any]]:
             "caption": "Each run is judged by the threshold.",
             "suite": 0,
             "unit": "%",
+            "range": [0, 105],
             "values": [100 * r.paid_off / r.recommended if r.recommended else None for r in by_run],
         }
