@@ -32,6 +32,8 @@ def page(result: Ranking) -> Page:
 def _headline(result: Ranking) -> Headline:
     first = result.candidates[0]
     speedup = f"{phrases.factor(first.speedup_geomean or 1)} as fast as base"
+    if any(note.code == "unconfirmed" for note in result.notes):
+        speedup += " (unconfirmed)"
     if result.winner:
         return Headline(
             "BEST", f"{listed([result.winner])}, {speedup}", "warn" if first.failed else "good"
