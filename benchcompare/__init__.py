@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from benchcompare.analysis.ranking import rank
     from benchcompare.analysis.trends import trends
     from benchcompare.measuring import measure
+    from benchcompare.measuring.bisection import bisect
     from benchcompare.reports.comparison import Result
     from benchcompare.sources.recording import record
 

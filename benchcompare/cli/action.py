@@ -11,7 +11,7 @@ from benchcompare.cli import fail, main
 
 
 def arguments(inputs: Mapping[str, str]) -> list[str]:
-    """Inputs are split as a shell would split them, but nothing in them is expanded or run."""
+    """`args` is split as a shell would split it, but nothing in it is expanded or run."""
     reports = [f"--output={inputs['REPORT_DIR']}/{name}" for name in ("result.json", "report.html")]
     options = [*reports, *shlex.split(inputs["ARGS"])]
     files = [
@@ -33,7 +33,7 @@ def arguments(inputs: Mapping[str, str]) -> list[str]:
             f"--against={inputs['AGAINST']}",
             *options,
             "--",
-            *shlex.split(inputs["COMMAND"]),
+            inputs["COMMAND"].strip(),
         ]
     if inputs["COMBINE"]:
         return ["combine", *options, "--", inputs["COMBINE"]]

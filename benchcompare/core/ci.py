@@ -31,11 +31,6 @@ def commit_time(sha: str) -> str:
     )
 
 
-def checkout_state() -> str:
-    """Differs once the code in the current checkout has changed."""
-    return _git("rev-parse", "--verify", "-q", "HEAD") + _git("diff", "--no-ext-diff", "HEAD")
-
-
 def in_github_actions() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -124,6 +125,10 @@ class Run:
     digest: str = ""  # Of the file's content.
 
     @property
+    def moment(self) -> datetime | None:
+        return moment_of(self.time)
+
+    @property
     def device(self) -> str:
         return self.machine or self.environment.get("device", "")
 
@@ -131,6 +136,17 @@ class Run:
     def machine_name(self) -> str:
         """What a store files the run under."""
         return self.device or self.environment.get("host", "")
+
+
+def moment_of(time: str | datetime) -> datetime | None:
+    """None if it is no ISO 8601 time. A time with no zone is in UTC."""
+    try:
+        moment = datetime.fromisoformat(time.strip()) if isinstance(time, str) else time
+        moment = moment.replace(tzinfo=moment.tzinfo or UTC)
+        moment.astimezone(UTC)  # It overflows at the calendar's very ends.
+    except (ValueError, OverflowError):
+        return None
+    return moment
 
 
 class Group(NamedTuple):

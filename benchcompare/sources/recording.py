@@ -16,6 +16,7 @@ import msgspec
 from benchcompare.core import ci, progress
 from benchcompare.core.config import ConfigPath, load_settings
 from benchcompare.core.errors import BenchcompareError, SettingsError
+from benchcompare.core.model import moment_of
 from benchcompare.core.notes import Note
 from benchcompare.core.settings import Options
 from benchcompare.sources.sides import SideInput, SideReader
@@ -41,8 +42,8 @@ def record(
 ) -> Recorded:
     """Keep `runs` in the store `to`, which is created if need be.
 
-    Commit, branch, time and machine come from the arguments, else the file, else the CI's
-    variables or git.
+    The commit, branch, time and machine are taken from the arguments. What those leave out is
+    taken from the file, and then from the CI's variables or git.
     """
     if not os.fspath(to):
         raise SettingsError("the store is an empty string; is a variable unset?")
@@ -94,10 +95,6 @@ def _exists(path: Path) -> bool:
 
 
 def _in_utc(time: str | datetime) -> str:
-    """In a fixed form that sorts as text; empty if unreadable. No zone means UTC."""
-    try:
-        moment = datetime.fromisoformat(time.strip()) if isinstance(time, str) else time
-        moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
-        return ""
-    return moment.isoformat(timespec="microseconds")
+    """In a fixed form that sorts as text; empty if it is unreadable."""
+    moment = moment_of(time)
+    return moment.astimezone(UTC).isoformat(timespec="microseconds") if moment else ""

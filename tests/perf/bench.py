@@ -1,6 +1,6 @@
 """Time benchcompare and its peers as whole processes, and print Markdown tables.
 
-    python tests/perf/bench.py [peers] [readers] [reports] [commands] [history]
+    cd tests && python -m perf.bench [peers] [readers] [traces] [reports] [commands] [history]
 
 Peers are timed where they are on PATH: pytest-benchmark, pyperf and otava. Linux only.
 """
@@ -14,11 +14,12 @@ import time
 from functools import cache
 from pathlib import Path
 
-import inputs
+from perf import inputs, producer_inputs
 
 WORK = Path(tempfile.mkdtemp(prefix="benchcompare-perf-"))
 US = str(Path(sys.executable).with_name("benchcompare"))
 PATIENCE_SECONDS = 3
+TEN_IN_A_FILE = ("pytest-benchmark", "pyperf", "Go")
 # A child inherits its parent's peak memory, so a small process starts and measures it.
 LAUNCHER = """
 import os, subprocess, sys, time
@@ -26,6 +27,16 @@ start = time.perf_counter()
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
 print(time.perf_counter() - start, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status))
+"""
+# Five kernels get 20% slower at one commit.
+BISECT = """
+import sys, numpy as np, pandas as pd, benchcompare
+random, names = np.random.default_rng(0), [f"k{n}" for n in range(int(sys.argv[1]))]
+def run(commit, kernels):
+    table = pd.DataFrame({"kernel": kernels or names})
+    slow = table.kernel.isin(names[:5]) & (int(commit) >= 40)
+    return table.assign(ns=random.lognormal(10, 0.003, len(table)) * np.where(slow, 1.2, 1))
+assert benchcompare.bisect(run, [str(n) for n in range(65)]).culprits[0].commit == "40"
 """
 
 
@@ -61,7 +72,11 @@ def header(*titles):
 
 def scaling(title, run, size):
     small, large = run(size // 10), run(size)
-    row(title, small, large, f"{large[0] / small[0]:.1f}x, {large[1] / small[1]:.1f}x")
+    row(title, small, large, growth(small, large))
+
+
+def growth(small, large):
+    return f"{large[0] / small[0]:.1f}x, {large[1] / small[1]:.1f}x"
 
 
 @cache
@@ -79,25 +94,71 @@ def pair(build, size):
 
 def peers():
     header("kernels x runs", "benchcompare", "pytest-benchmark", "pyperf")
-    for kernels in (250, 10_000, 100_000):
+    for kernels in (10_000, 100_000):
         files = pair(inputs.pytest_benchmark, kernels)
         by_pytest = timed("pytest-benchmark", "compare", *files, "--between", "median")
         small = kernels <= 10_000  # pyperf's time grows with the square
         by_pyperf = timed("pyperf", "compare_to", *pair(inputs.pyperf, kernels)) if small else None
         row(f"{kernels:,} x 10", timed(US, *sides(kernels, 10)), by_pytest, by_pyperf)
+    files = pair(inputs.go, 100_000)
+    row("100,000 x 10, as Go text", timed(US, *files), by_pytest, None)
     header("start-up", "time")
     row('python -c "import numpy, click"', timed(sys.executable, "-c", "import numpy, click"))
     row("5 kernels, one run a side", timed(US, *sides(5, 1)))
+    row("5 kernels, three runs a side", timed(US, *sides(5, 3)))
     row("--help", timed(US, "--help"))
 
 
+def runs_in(build, kernels, runs):
+    """Two folders of runs, and their size in bytes."""
+    shutil.rmtree(WORK / "runs", ignore_errors=True)
+    files = [
+        inputs.write(WORK / "runs" / side / f"{run}.json", build(kernels, first_seed + run))
+        for side, first_seed in (("base", 1), ("head", 100))
+        for run in range(runs)
+    ]
+    return [WORK / "runs" / "base", WORK / "runs" / "head"], sum(f.stat().st_size for f in files)
+
+
 def readers():
-    header("reader, two files", "10,000 kernels", "100,000 kernels", "growth")
-    for name, build in inputs.FORMATS.items():
-        scaling(name, lambda size, build=build: timed(US, *pair(build, size)), 100_000)
-    header("reader, two files", "200,000 dispatches", "2,000,000 dispatches", "growth")
-    for name, build in inputs.DISPATCH_FORMATS.items():
-        scaling(name, lambda size, build=build: timed(US, *pair(build, size)), 2_000_000)
+    """Each against perfxpert, which is timed again beside it because machines drift."""
+    header("reader", "10,000 x 10", "100,000 x 10", "growth", "a measurement", "a byte")
+    reference = sides(100_000, 10)
+    reference_bytes = sum(path.stat().st_size for side in reference for path in side.iterdir())
+    formats = inputs.FORMATS | producer_inputs.FORMATS | {"Go": inputs.go}
+    for name, build in formats.items():
+        runs = 1 if name in TEN_IN_A_FILE else 10
+        small = timed(US, *runs_in(build, 10_000, runs)[0])
+        folders, size = runs_in(build, 100_000, runs)
+        large = timed(US, *folders)
+        slower = large[0] / timed(US, *reference)[0]
+        per_byte = slower * reference_bytes / size
+        row(name, small, large, growth(small, large), f"{slower:.1f}x", f"{per_byte:.1f}x")
+
+
+def traces():
+    header("trace, two files", "a tenth", "whole", "growth")
+    for name, build in (inputs.DISPATCH_FORMATS | producer_inputs.DISPATCH_FORMATS).items():
+        most = 400_000 if name == "PyTorch trace" else 2_000_000
+        small = timed(US, *pair(build, most // 10))
+        large = timed(US, *(files := pair(build, most)))
+        title = f"{name}: {most:,} dispatches, {files[0].stat().st_size / 1e6:.0f} MB each"
+        row(title, small, large, growth(small, large))
+
+
+def sweep_table(count, seed):
+    """With a seed of 100 or more, the f8 kernels of 4096 rows and up are 30% slower."""
+    noise = np.random.default_rng(seed).lognormal(0, 0.01, count).tolist()
+    lines = ["kernel,dtype,M,N,ns"]
+    for index, factor in enumerate(noise):
+        dtype, m, n = (
+            ("f8", "f16", "bf16", "f32")[index % 4],
+            32 << index // 4 % 10,
+            1 + index // 40 % 25,
+        )
+        slower = 1.3 if seed >= 100 and dtype == "f8" and m >= 4096 else 1
+        lines.append(f"op{index // 1000},{dtype},{m},{n},{(1000 + m * n) * factor * slower:.1f}")
+    return "\n".join(lines)
 
 
 def reports():
@@ -121,13 +182,40 @@ def commands():
 
         return timed(US, "record", sides(size, 10)[0], "--to", "store", before=empty)
 
-    def comment(size):
-        subprocess.run([US, *sides(size, 10), "-o", WORK / "result.json"], capture_output=True)
-        return timed(US, "comment", "result.json", "--dry-run")
+    def saved(size, machine):
+        name = f"{machine}-{size}.json"
+        if not (WORK / name).exists():
+            line = [US, *sides(size, 10), "--machine", machine, "-o", WORK / name]
+            subprocess.run(line, capture_output=True)
+        return name
 
-    def python(method):
-        code = f"import benchcompare, sys; benchcompare.compare(*sys.argv[1:]).{method}()"
-        return lambda size: timed(sys.executable, "-c", code, *sides(size, 10))
+    def accept(size):
+        def empty():
+            (WORK / "accepted.toml").unlink(missing_ok=True)
+
+        arguments = [saved(size, "a"), inputs.names(1)[0], "--reason", "why"]
+        return timed(US, "accept", *arguments, "--config", "accepted.toml", before=empty)
+
+    def candidates(size):
+        base, head = sides(size, 10)
+        return [f"{base}/[0-2].json", *(f"{head}/[{n}-{n + 2}].json" for n in (0, 3, 6))]
+
+    def bisect(size):
+        return timed(sys.executable, "-c", BISECT, size)
+
+    def python(call, arguments=lambda size: sides(size, 10)):
+        code = f"import benchcompare, sys; given = sys.argv[1:]; benchcompare.{call}"
+        return lambda size: timed(sys.executable, "-c", code, *arguments(size))
+
+    def with_rules(size):
+        rules = (
+            f'[[kernels]]\nmatch = "{name}"\nthreshold = "7%"\n' for name in inputs.names(size)
+        )
+        inputs.write(WORK / "rules.toml", "".join(rules))
+        return timed(US, *sides(size, 10), "--config", "rules.toml")
+
+    def sweep(size):
+        return timed(US, *runs_in(sweep_table, size, 3)[0])
 
     def with_history(size):
         base, head = sides(size, 10)
@@ -138,9 +226,31 @@ def commands():
     scaling("calibrate, 10 runs", lambda size: timed(US, "calibrate", sides(size, 10)[0]), 100_000)
     scaling("record, 10 runs", record, 100_000)
     scaling("--history of 10 runs", with_history, 100_000)
-    scaling("comment --dry-run", comment, 100_000)
-    scaling("compare().to_dict()", python("to_dict"), 100_000)
-    scaling("compare().to_frame()", python("to_frame"), 100_000)
+    scaling("a rule for each kernel", with_rules, 100_000)
+    scaling("a sweep with a pattern, 3 runs", sweep, 100_000)
+    scaling(
+        "comment --dry-run",
+        lambda size: timed(US, "comment", saved(size, "a"), "--dry-run"),
+        100_000,
+    )
+    scaling("accept", accept, 100_000)
+    scaling(
+        "combine, 2 machines",
+        lambda size: timed(US, "combine", saved(size, "a"), saved(size, "b")),
+        100_000,
+    )
+    scaling(
+        "rank, 3 candidates of 3 runs", lambda size: timed(US, "rank", *candidates(size)), 100_000
+    )
+    scaling("bisect(), 64 commits", bisect, 100_000)
+    scaling("compare().to_dict()", python("compare(*given).to_dict()"), 100_000)
+    scaling("compare().to_frame()", python("compare(*given).to_frame()"), 100_000)
+    scaling("rank().to_dict()", python("rank(*given).to_dict()", candidates), 100_000)
+    scaling(
+        "combine().to_dict()",
+        python("combine(given).to_dict()", lambda size: [saved(size, m) for m in "ab"]),
+        100_000,
+    )
 
 
 def history_table(kernels, runs):
@@ -178,7 +288,7 @@ def history():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, readers, reports, commands, history)}
+    parts = {part.__name__: part for part in (peers, readers, traces, reports, commands, history)}
     print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores")
     try:
         for name in sys.argv[1:] or parts:

@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from itertools import pairwise
 from pathlib import PurePath
 
@@ -30,18 +30,9 @@ def read_runs(history: SideInput, options: ReadOptions) -> tuple[list[Run], list
     if any(run.machine_name for run in runs):
         runs = of_machine(runs, options)
     runs = _without_passing_hosts(runs, reader.notes)
-    if all(moments := [moment_of(run) for run in runs]):
+    if all(moments := [run.moment for run in runs]):
         runs = [runs[index] for _, index in sorted(zip(moments, range(len(runs)), strict=True))]
     return runs, reader.notes
-
-
-def moment_of(run: Run) -> datetime | None:
-    """A time with no zone is in UTC."""
-    try:
-        moment = datetime.fromisoformat(run.time.strip())
-    except ValueError:
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
 def _without_passing_hosts(runs: list[Run], notes: list[Note]) -> list[Run]:
@@ -63,7 +54,7 @@ def _without_passing_hosts(runs: list[Run], notes: list[Note]) -> list[Run]:
 
 
 def name_of(run: Run, index: int) -> RunName:
-    moment = moment_of(run)
+    moment = run.moment
     if run.commit:
         name = run.commit[:_SHORT_HASH] if len(run.commit) >= _FULL_HASH else run.commit
     elif run.source.endswith(".parquet"):
@@ -83,7 +74,7 @@ def names_of_sources(history: SideInput) -> list[str]:
 def stale_suites(data: Dataset) -> Iterator[Note]:
     """A suite or a machine that stopped reporting has no latest run in which to be missed."""
     moments = {
-        group: list(filter(None, map(moment_of, runs))) for group, runs in data.head.runs.items()
+        group: [run.moment for run in runs if run.moment] for group, runs in data.head.runs.items()
     }
     ends = [times[-1] for times in moments.values() if times]
     for group, times in moments.items():

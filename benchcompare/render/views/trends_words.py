@@ -61,7 +61,7 @@ def explanation(row: Standing) -> str:
     if row.cause == "creep":
         parts.append(f"crept {phrases.change(row.part)} over that range")
     elif abs(row.part - 1) < 0.8 * abs(row.ratio - 1):
-        parts.append(f"{phrases.change(row.part)} of that came in this range")
+        parts.append(f"this range alone added {phrases.change(row.part)}")
     if (row.since_start - 1) * (row.ratio - 1) < 0:
         parts.append(f"still {phrases.change(row.since_start)} since the start")
     return "; ".join(parts + ["muted"] * row.muted)
