@@ -46,11 +46,12 @@ def find_csv_table(
             header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             if wanted <= set(map(letters, header)) and "".join(header).strip():
                 opener = stream or (lambda: io.BytesIO(start))
-                return CsvTable(name, header, opener, above, delimiter, notes)
+                body = _Body(name, header, opener, above, delimiter, notes)
+                return Table(name, header, body.columns, body.place, delimiter, above, body.units)
     return None
 
 
-class CsvTable(Table):
+class _Body:
     """The rows under a header, streamed so that only the wanted columns are kept.
 
     A row of units above the data and rows of totals below it are not among them.
@@ -65,22 +66,22 @@ class CsvTable(Table):
         delimiter: str,
         notes: list[Note] | None,
     ) -> None:
-        super().__init__(name, header, self._data_columns, self._line_of)
+        self.name = name
+        self.header = header
         self.delimiter = delimiter
         self.lines_above = lines_above  # The header is the last of them.
         self._stream = stream
         self._notes = [] if notes is None else notes
-        self._raw_header = header
         self._width = max(index for index, title in enumerate(header) if title.strip()) + 1
 
-    def unit_of(self, column: str) -> str:
-        return self._units.get(self.index(column)) or super().unit_of(column)
+    def units(self) -> dict[int, str]:
+        return self._units
 
-    def _line_of(self, row: int) -> str:
+    def place(self, row: int) -> str:
         rows = self._numbered_rows()
         return f"line {next(islice(rows, row + bool(self._units), None))[0]}"
 
-    def _data_columns(self, indexes: list[int]) -> list[list[str]]:
+    def columns(self, indexes: list[int]) -> list[list[str]]:
         columns = self._columns(indexes)
         for column in columns:
             del column[len(column) - self._totals :], column[: bool(self._units)]
@@ -124,7 +125,7 @@ class CsvTable(Table):
                 cells = self._cells_in(text.rstrip("\n") + "\n")
                 first, ends = cells[:: width + 1], cells[width :: width + 1]
                 is_whole = ends == ["\n"] * cells.count("\n") and len(first) == len(ends)
-                if not is_whole or width > self._width or self._raw_header[0] in first:
+                if not is_whole or width > self._width or self.header[0] in first:
                     raise csv.Error("irregular")
                 if not all(map(str.strip, first)) and self._has_blank_row(text):
                     raise csv.Error("irregular")
@@ -151,7 +152,7 @@ class CsvTable(Table):
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
 
     def _numbered_rows(self) -> Iterator[tuple[int, list[str]]]:
-        header, width = self._raw_header, self._width
+        header, width = self.header, self._width
         with io.TextIOWrapper(self._stream(), encoding="utf-8", newline="") as lines:
             reader = self._reader(islice(lines, self.lines_above, None))
             try:

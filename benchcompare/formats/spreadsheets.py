@@ -25,6 +25,7 @@ _ROUNDING = 1e-3
 
 def units_in(header: Sequence[str], row: Sequence[str]) -> dict[int, str]:
     """Each column's unit, if `row` is a row of units. One that contradicts a title is an error."""
+    header = [title.strip() for title in header]
     cells = [cell.strip(" ()[]") for cell in row]
     units = ["" if _NO_UNIT.fullmatch(cell) else cell for cell in cells]
     # The first cell of a row of data is a name, and a kernel may be called `ms`.

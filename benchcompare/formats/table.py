@@ -24,16 +24,20 @@ FLAGS = {
 class Table:
     """Columns are fetched on demand; `load` fetches several in one pass over a large file."""
 
-    delimiter = ""  # Only text has one.
-    lines_above = 0
-
     def __init__(
         self,
         name: str,
         header: Sequence[str],
         fetch: Callable[[list[int]], Sequence[Sequence[Any]]],
         place: Callable[[int], str] = lambda row: f"record {row + 1}",
+        delimiter: str = "",
+        lines_above: int = 0,
+        units: Callable[[], Mapping[int, str]] = dict,
     ) -> None:
+        """The last three are for text: its first row's place, and what its row of units says."""
+        self.delimiter = delimiter
+        self.lines_above = lines_above
+        self._units = units
         self.name = name
         self.header = [title.strip() for title in header]
         self.place = place
@@ -43,7 +47,8 @@ class Table:
 
     def unit_of(self, column: str) -> str:
         """The unit that the table states for a column, if any."""
-        return split_unit(self.header[self.index(column)])[1]
+        index = self.index(column)
+        return self._units().get(index) or split_unit(self.header[index])[1]
 
     def has(self, column: str) -> bool:
         return letters(column) in self._keys
@@ -66,8 +71,8 @@ class Table:
         try:
             return list(map(str.strip, cells))
         except TypeError:
-            if set(map(type, cells)) in ({int}, {bool}):
-                spelling = {cell: str(cell) for cell in set(cells)}
+            if set(map(type, cells)) in ({int}, {bool}, {type(None)}):
+                spelling = {cell: "" if cell is None else str(cell) for cell in set(cells)}
                 return list(map(spelling.__getitem__, cells))
             return ["" if cell is None else str(cell).strip() for cell in cells]
 
@@ -150,7 +155,9 @@ def columns_table(
 
 def records_table(name: str, records: Sequence[dict[str, Any]]) -> Table:
     """A key that a record lacks is null there."""
-    header = list(dict.fromkeys(chain.from_iterable(records)))
+    header = list(records[0] if records else ())
+    if len(set().union(*records)) > len(header):
+        header = list(dict.fromkeys(chain.from_iterable(records)))
 
     def fetch(wanted: list[int]) -> list[list[Any]]:
         return [list(map(dict.get, records, repeat(header[index]))) for index in wanted]

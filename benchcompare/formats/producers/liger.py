@@ -53,8 +53,11 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
         resolution=last_digit(table.cells(_MEDIAN)),
         attributes=attributes,
     )
-    versions = ", ".join(sorted(set(table.optional("liger_version", 0))))
-    runs = in_runs(map(_latest, blocks), environment=described(liger=versions))
+    versions = set(zip(gpus, table.optional("liger_version", len(gpus)), strict=True))
+    runs = in_runs(map(_latest, blocks))
+    for run in runs:
+        its_own = sorted(version for gpu, version in versions if gpu == run.device)
+        run.environment.update(described(liger=", ".join(its_own)))
     if replaced := len(names) - sum(len(b.kernels) for run in runs for b in run.measurements):
         document.leave_out(counted(replaced, "row"), "a later row measures the same again")
     return runs
@@ -87,6 +90,8 @@ def _settings(keys: dict[str, list[str]]) -> dict[str, list[str]]:
 
 
 def _latest(block: Measurements) -> Measurements:
+    if len(set(block.kernels)) == len(block.kernels):
+        return block
     keys = zip(block.kernels, block.attributes.get("device", block.kernels), strict=True)
     rows = {key: row for row, key in enumerate(keys)}
-    return block if len(rows) == len(block.kernels) else block.at(np.array(list(rows.values())))
+    return block.at(np.array(list(rows.values())))
