@@ -18,6 +18,7 @@ from benchcompare.formats.spreadsheets import may_end_in_totals, summary_rows, u
 from benchcompare.formats.table import HEADER_WITHIN_BYTES, Table
 
 _CHUNK_ROWS = 512
+_NUMBER = re.compile(r" *\d[\d.,]*")
 _LONG_TABLE_ROWS = 100_000
 _CHUNK_BYTES = 1 << 16
 
@@ -83,9 +84,21 @@ class _Body:
 
     def columns(self, indexes: list[int]) -> list[list[str]]:
         columns = self._columns(indexes)
+        self._account_for_lines_above()
         for column in columns:
             del column[len(column) - self._totals :], column[: bool(self._units)]
         return columns
+
+    def _account_for_lines_above(self) -> None:
+        """A title is passed over in silence, but sorting a file can put data above its header."""
+        with io.TextIOWrapper(self._stream(), encoding="utf-8") as lines:
+            above = list(islice(lines, self.lines_above - 1))
+        for number, line in enumerate(above, 1):
+            cells = line.strip().split(self.delimiter)
+            if len(cells) == self._width and all(cells) and any(map(_NUMBER.fullmatch, cells)):
+                message = f"{self.name}: left out line {number}, because it is above the header."
+                self._notes.append(Note("left_out", message, prominent=True, subject=self.name))
+                return
 
     @cached_property
     def _units(self) -> dict[int, str]:

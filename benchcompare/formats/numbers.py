@@ -52,6 +52,11 @@ def plain_size(text: str) -> str:
     return re.sub(r"\D", "", match["grouped"] or match["points"])
 
 
+def without_points(text: str) -> str:
+    """`1.048.576` as `1048576`."""
+    return text.replace(".", "") if _GROUPED[","].fullmatch(text) else text
+
+
 def last_digit(cells: Iterable[object]) -> float:
     """The step to which a column was rounded, judged by its longest decimal part; else 0."""
     text = "\n".join(map(str, cells))

@@ -38,7 +38,8 @@ def read_document(
         raise UnknownFormatError(f"{document.name}: line 1: text before the JSON; remove it")
     raise UnknownFormatError(
         f"{document.name}: no benchmark results in a known format. A table needs the columns "
-        "kernel and ns; for any other, name its columns with --key, --value and --unit"
+        "kernel and ns (or us, ms, s); for any other, name its columns with --key, --value and "
+        "--unit"
     )
 
 

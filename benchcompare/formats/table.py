@@ -11,7 +11,13 @@ import numpy as np
 from benchcompare.core.errors import InputError
 from benchcompare.core.model import Bools, Floats
 from benchcompare.formats.headers import letters, split_unit
-from benchcompare.formats.numbers import DecimalMark, decimal_mark, parse_number, plain_size
+from benchcompare.formats.numbers import (
+    DecimalMark,
+    decimal_mark,
+    parse_number,
+    plain_size,
+    without_points,
+)
 from benchcompare.formats.text_columns import respelled
 
 HEADER_WITHIN_BYTES = 1 << 16  # Titles and a profiler's chatter may come first.
@@ -78,7 +84,12 @@ class Table:
 
     def fields(self, column: str) -> list[str]:
         """As `text`, with one spelling for each size and for true and false."""
-        return respelled(self.text(column), _one_spelling)
+        texts = self.text(column)
+        # `2.048` is a whole number only in a file that writes decimal commas.
+        if self.delimiter and "." in "".join(texts):
+            ungrouped = respelled(texts, without_points)
+            texts = ungrouped if ungrouped != texts and self._proven_mark() == "," else texts
+        return respelled(texts, _one_spelling)
 
     def optional(self, column: str, size: int) -> list[str]:
         """As `text`, and all blank if there is no such column."""
@@ -130,12 +141,15 @@ class Table:
         problem = "more than one" if key in self._keys else "no"
         raise InputError(f"{self.name}: {problem} column {column!r} in {', '.join(self.header)}")
 
+    def _proven_mark(self) -> str:
+        self.load(*self.header)
+        return decimal_mark(chain.from_iterable(self._cells.values()))
+
     def _decimal_mark(self, column: str) -> DecimalMark:
         cells = self.cells(column)
         mark = decimal_mark(cells)
         if len(mark) > 1:  # This column reads either way, so ask the others.
-            self.load(*self.header)
-            proven = decimal_mark(chain.from_iterable(self._cells.values()))
+            proven = self._proven_mark()
             if len(proven) > 1 and self.delimiter not in ("", ","):
                 raise self.error(
                     self.text(column).index(mark),

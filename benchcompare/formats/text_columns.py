@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_REMEMBERED_CALLS = 16  # More than a table has columns of text.
+_REMEMBERED_CALLS = 24  # More than a table has columns of text.
 
 
 def same_for_each_run(function: Function) -> Function:

@@ -25,6 +25,8 @@ class TestFurtherColumns:
             ("opt_level", (0, 1, 2)),
             ("dropout", (0.1, 0.2, 0.5)),
             ("size_mb", (1, 2, 4)),
+            ("max_tokens", (1, 2, 3)),
+            ("mem_type", ("hbm", "lds", "host")),
             ("flavour", ("a", "b", "c")),
             ("version", ("v1", "v2", "v3")),
             ("device", (0, 1, 2)),
@@ -182,6 +184,14 @@ class TestTotals:
 
     def test_a_kernel_of_such_a_name_stays(self):
         assert len(read("kernel,ns\na,10\nb,20\nsum,25\ntotal,90\n")) == 4
+
+
+def test_data_above_the_header_is_mentioned_at_the_top():
+    assert notes(compare(write("sorted", "gemm,5\nkernel,ns\nrelu,7\n")))["left_out"].prominent
+
+
+def test_thousands_points_in_a_size_where_commas_are_decimal():
+    assert list(read("kernel;M;ms\nk;1.024;1,5\nk;512;0,5\n")) == ["k M=1024", "k M=512"]
 
 
 class TestNamedColumns:

@@ -20,4 +20,5 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
     if not (table := document.table(*columns)):
         absent = [column for column in columns if not document.table(column)] or columns
         raise document.error(f"no table with a column {', '.join(absent)}")
-    return keyed_runs(document, table, options, {title: title for title in options.values})
+    backends = {title: title for title in options.values}
+    return keyed_runs(document, table, options, options.keys, backends)

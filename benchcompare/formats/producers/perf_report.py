@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from shlex import quote
 
 from benchcompare.core.model import Run
@@ -40,16 +39,14 @@ def read(document: Document, options: ReadOptions) -> list[Run] | None:
 
 
 def _with_units(document: Document, table: Table, options: ReadOptions) -> list[Run] | None:
-    """The providers are the last columns, and all have the same unit."""
+    """The providers all have the same unit, and at least one other column holds sizes."""
     titles = list(filter(None, table.header))
-    ending = titles[-1][len(split_unit(titles[-1])[0]) :]
-    columns = [title for title in titles if ending.startswith(" (") and title.endswith(ending)]
-    keys = titles[: len(titles) - len(columns)]
-    if not columns or not keys or set(keys) & set(columns):
+    names = {title: stem for title in titles if (stem := split_unit(title)[0]) != title}
+    if len({title.removeprefix(stem) for title, stem in names.items()}) != 1:
         return None
-    if not options.keys and any(role_of(table, key) is not Role.PARAMETER for key in keys):
+    others = [title for title in titles if title not in names]
+    keys = options.keys or [title for title in others if role_of(table, title) is Role.PARAMETER]
+    if not options.keys and not any(all(map(str.isdecimal, table.fields(key))) for key in keys):
         return None
-    names = {title: title.removesuffix(ending) for title in columns}
     providers = {title: name for title, name in names.items() if not _BOUND.fullmatch(name)}
-    options = replace(options, keys=options.keys or tuple(keys))
-    return keyed_runs(document, table, options, providers or names, also_used=columns)
+    return keyed_runs(document, table, options, keys, providers or names, also_used=list(names))

@@ -20,7 +20,7 @@ from benchcompare.formats.document import Document
 from benchcompare.formats.table import FLAGS, Table, columns_table, records_table
 from benchcompare.formats.tables.by_kernel import FLAG, kernel_runs
 
-OPTIONS = ("keys",)
+OPTIONS = ("keys", "baseline")
 Row = TypeVar("Row")
 
 

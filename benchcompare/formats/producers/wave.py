@@ -25,7 +25,7 @@ _TIME = "mean_microseconds"
 _LABELS = ("kernel_type", "backend", "tag")
 _NOT_SHAPE = frozenset(
     map(letters, (_TIME, *_LABELS, "", "index", "name", "machine", "vmfb_hash", "dims"))
-) | {"arithmeticintensity", "tflops", "tuningconfig", "timestamp"}
+) | {"arithmeticintensity", "tflops", "tuningconfig", "timestamp", "notes", "comment", "remarks"}
 _ROWS_THAT_SHOW_ROUNDING = 20  # IREE's runner reports whole microseconds.
 # Backends spell the same things differently.
 _SHAPE_KEYS = {"ta": "a", "tb": "b"}

@@ -44,7 +44,7 @@ def kernel_runs(
     used = [measure.title for measure in (*chosen, *([before] if before else []))]
     used += ["kernel", "suite", FLAG, options.unit or "", *recommendations.COLUMNS]
     keys = [key for key in options.keys if letters(key) not in ("kernel", "suite")]
-    names = [kernels] if isinstance(suites, str) else [kernels, suites]
+    names = {"kernel": kernels} | ({} if isinstance(suites, str) else {"suite": suites})
     further = further_columns(table, used, names, keys if options.keys else None)
     predictions = recommendations.describe(document, table, further.attributes)
     document.notes += further.notes
@@ -81,15 +81,18 @@ def kernel_runs(
 
 
 def _offered(table: Table, options: ReadOptions) -> list[Measure]:
-    titles = [title for title in table.header if letters(title) not in ("kernel", "suite")]
+    """The columns of measurements, and any other that `--metric` names."""
+    titles = [title for title in table.header if letters(title) not in ("", "kernel", "suite")]
     offered = []
     for title in titles:
-        if role_of(table, title, by_title_only=True) is Role.MEASUREMENT:
+        is_wanted = title.lower() == (options.metric or "").lower()
+        if is_wanted or role_of(table, title, by_title_only=True) is Role.MEASUREMENT:
             measure = Measure.of(title, table.unit_of(title))
             takes_the_unit = not measure.unit and measure.subject in ("", "baseline", "optimized")
             offered.append(measure._replace(unit=options.unit or "") if takes_the_unit else measure)
-    # Beside any other measurement, `S` is a sequence's length and not seconds.
-    if table.has("s") and not any(m.is_time or (m.unit and "s" not in titles) for m in offered):
+    # Beside a time, `s` is a sequence's length and not seconds. `S` is so beside a rate too.
+    units = [measure for measure in offered if measure.unit]
+    if table.has("s") and not any(measure.is_time or "S" in titles for measure in units):
         offered.append(Measure(table.header[table.index("s")], "s"))
     return offered
 

@@ -22,13 +22,14 @@ def keyed_runs(
     document: Document,
     table: Table,
     options: ReadOptions,
+    key_titles: Sequence[str],
     backends: Mapping[str, str],
     also_used: Sequence[str] = (),
 ) -> list[Run]:
-    """`backends` gives the name of each value column, and `options.keys` the key columns."""
+    """`backends` gives the name of each value column."""
     table.load(*table.header)
-    keys = {key: table.fields(key) for key in options.keys}
-    names = names_of(keys, options.keys)
+    keys = {key: table.fields(key) for key in key_titles}
+    names = names_of(keys, key_titles)
     if not all(names):
         raise table.error(names.index(""), "the key columns are blank")
     # A baseline that is not among the values is no kernel itself.
@@ -36,7 +37,7 @@ def keyed_runs(
     if not table.has(apart) or letters(apart) in map(letters, backends):
         apart = ""
     used = [*keys, *backends, *also_used, options.unit or "", apart]
-    further = further_columns(table, used, [names], ())
+    further = further_columns(table, used, keys, () if options.keys else None)
     document.notes += further.notes
     problems = spelled({name: further.attributes[name] for name in further.parameters}, names)
     blocks = []
@@ -44,7 +45,7 @@ def keyed_runs(
         if not (unit := unit_of(table, title, options)):
             raise SettingsError(f"{title} has no unit; give --unit, such as ms, GB/s or TFLOPS")
         attributes = {**keys, **further.attributes}
-        if several := len(backends) > 1:
+        if several := len(options.values) != 1:
             column = [backend] * len(names)
             attributes |= {"column": column, "backend": column, "input": problems}
         blocks += measured(

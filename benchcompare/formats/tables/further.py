@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from shlex import quote
 
@@ -35,7 +35,10 @@ class Further:
 
 
 def further_columns(
-    table: Table, used: Iterable[str], names: Sequence[Sequence[str]], keys: Sequence[str] | None
+    table: Table,
+    used: Iterable[str],
+    names: Mapping[str, Sequence[str]],
+    keys: Sequence[str] | None,
 ) -> Further:
     """`names` are the columns that name each row so far.
 
@@ -49,9 +52,9 @@ def further_columns(
     def having(*wanted: Role) -> list[str]:
         return [title for title, role in roles.items() if role in wanted]
 
-    known = [*names, *map(table.fields, having(Role.PARAMETER, Role.REPEAT, *_OF_THE_RUN))]
+    known = [*names.values(), *map(table.fields, having(Role.PARAMETER, Role.REPEAT, *_OF_THE_RUN))]
     stamps = next(filter(None, (iso_dates(table.text(t)) for t in having(Role.BOOKKEEPING))), [])
-    dated = stamps and not having(Role.RUN, Role.COMMIT) and marks_runs(stamps, names[0])
+    dated = stamps and not having(Role.RUN, Role.COMMIT) and marks_runs(stamps, known[0])
     known += [stamps] if dated else []
     for title in having(Role.LABEL):
         if tells_apart(table.fields(title), known):
@@ -59,7 +62,7 @@ def further_columns(
             known.append(table.fields(title))
     for title in having(Role.UNCLEAR) if keys is None else ():
         if tells_apart(table.fields(title), known):
-            raise _question(title, ["kernel", *having(Role.PARAMETER)])
+            raise _question(title, [*names, *having(Role.PARAMETER)])
 
     attributes: dict[str, Sequence[str]] = {
         _attribute(title): table.fields(title) for title in having(Role.PARAMETER, Role.LABEL)

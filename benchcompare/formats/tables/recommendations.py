@@ -85,12 +85,13 @@ def _inside(folder: Path, stated: str) -> Path | None:
     exists here is taken. A file's bare name would fit every kernel, and counts only if it is all.
     """
     parts = PurePosixPath(stated.replace("\\", "/")).parts
-    if "\0" in stated or ".." in parts:
+    if "\0" in stated:
         return None
     root = os.path.realpath(folder)
     # perfxpert's own layout is KERNEL/.perfxpert/analysis.json.
     shortest = 3 if parts[-2:-1] == (".perfxpert",) else 2
-    for start in range(min(max(1, len(parts) - shortest + 1), _MAX_PARTS)):
+    endings = 1 if ".." in parts else max(1, len(parts) - shortest + 1)
+    for start in range(min(endings, _MAX_PARTS)):
         path = Path(os.path.realpath(folder.joinpath(*parts[start:])))
         if path.is_relative_to(root) and os.path.isfile(path):  # noqa: PTH113 (A long name is no error.)
             return path

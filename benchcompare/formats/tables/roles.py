@@ -34,6 +34,7 @@ def _pattern(whole: str = "", words: str = "") -> re.Pattern[str]:
 
 
 _PROBLEM_WORDS = "size shape dims? len length batch dtype precision heads? rows cols elements"
+_LIMIT_WORDS = "timeout delay sleep limit budget"
 # The first match decides.
 _BY_TITLE = (
     (Role.RUN, _pattern("run(_(id|index|idx|number|no|name))?")),
@@ -60,7 +61,7 @@ _BY_TITLE = (
         Role.LABEL,
         _pattern(
             "grid workgroup registers regs [vs]gprs? lds scratch spills rocm cuda driver os user "
-            "build (gpu|device)_(id|index|idx)",
+            "applied recommended build (gpu|device)_(id|index|idx)",
             "category version tag label branch host hostname node runner compiler job",
         ),
     ),
@@ -68,25 +69,29 @@ _BY_TITLE = (
         Role.UNCLEAR,
         _pattern(
             "id count calls (n_|num_)?(runs|reps|repeats|rounds|trials|samples|iters|iterations)",
-            "path file hash checksum notes? comments? description log warnings? stderr stdout",
+            "path file hash checksum notes? comments? remarks? description warnings? stderr stdout",
         ),
     ),
-    (Role.PARAMETER, _pattern("[a-z]{1,2}\\d? bytes", f"{_PROBLEM_WORDS} timeout delay sleep")),
+    (Role.PARAMETER, _pattern(r"[a-z]{1,2}\d? bytes", f"{_PROBLEM_WORDS} {_LIMIT_WORDS}")),
     (
         Role.MEASUREMENT,
         _pattern(
-            "value baseline optimized",
-            r"time duration latency elapsed runtime mean median avg average min max p\d+ q[13] iqr "
-            "std stdev stddev variance cv noise speedup slowdown ratio throughput bandwidth bw "
-            "flops? intensity occupancy utili[sz]ation util efficiency cycles instructions allocs "
-            "misses memory mem peak rss power watts energy joules temp temperature clock mhz "
-            "accuracy loss score error err diff delta pct percent",
+            "value baseline optimized min max",
+            r"time duration latency elapsed runtime mean median avg average p\d+ iqr std stdev "
+            "stddev variance noise speedup slowdown throughput bandwidth bw flops? intensity "
+            "utili[sz]ation util efficiency cycles instructions allocs misses peak rss watts "
+            "energy joules accuracy loss score error err diff",
         ),
     ),
-    (Role.PARAMETER, _pattern("", "alpha beta dropout scale sparsity density eps level")),
+    (Role.PARAMETER, _pattern("", "alpha beta dropout scale sparsity density eps level type")),
+    # These are measured in one harness and chosen in another.
+    (
+        Role.UNCLEAR,
+        _pattern("", "ratio pct percent delta occupancy memory mem power temp temperature clock"),
+    ),
 )
 _PROBLEM = _pattern("", _PROBLEM_WORDS)
-_LIMIT = _pattern("", "timeout delay sleep limit budget")
+_LIMIT = _pattern("", _LIMIT_WORDS)
 _DEVICE_INDEX = re.compile(r"((cuda|hip|gpu|xpu)[: ]?)?\d*", re.IGNORECASE)
 _TIME_STAMP = re.compile(r"\d{4}-\d\d-\d\d|\d+[./]\d+[./]\d{4}|\d\d?:\d\d:\d\d")
 # A fraction is more often measured than chosen, and a hash is new in every run.
@@ -97,8 +102,7 @@ _FRACTION_OR_HASH = re.compile(
 
 
 def role_of(table: Table, title: str, by_title_only: bool = False) -> Role:
-    if not title:
-        return Role.BOOKKEEPING  # pandas writes its index so.
+    """With `by_title_only`, a title that says nothing is unclear whatever its cells hold."""
     if is_outcome(title):
         return Role.STATUS
     name = "_".join(words_of(split_unit(title)[0]))
