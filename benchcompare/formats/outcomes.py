@@ -18,25 +18,25 @@ _FAILURE = re.compile(
 _SUCCESS = re.compile(
     r"((is|output|outputs|result|test|check|numerics|accuracy|run|build) )?"
     r"(ok|correct|correctness|pass|passed|success|successful|succeeded|valid|validated|verified"
-    r"|compiled|match|matches|allclose|verification|validation|check)"
+    r"|compiled|match|matches|allclose|verification|validation|verify|check)( (result|output|check|passed))?"
 )
 _STATUS = re.compile(r"(\w+ )?(status|outcome)|result")
 
 # What cells say.
 _FINE = re.compile(
     r"ok(ay)?|pass(ed)?|success(ful)?|succeeded|done|completed?|finished|correct|valid|good|true|yes"
+    r"|[\u2713\u2714\u2705]"
 )
 _NOTHING = re.compile(r"|-|none|null|nan|n/?a|\[\]|\{\}")
 _WRONG = re.compile(
     r"fail|err|crash|panic|time.?out|timed|oom|wrong|incorrect|invalid|mismatch|abort|kill|skip"
-    r"|cancel|exception|unsupported|not |out of|seg[fv]|^false$|^no$"
+    r"|cancel|exception|unsupported|not |out of|seg[fv]|^false$|^no$|[\u2717\u2718\u274c]"
 )
 _FRACTION = re.compile(r"[+-]?(\d*[.,]\d*[1-9]\d*(e[+-]?\d+)?|\d+([.,]0*)?e-\d+)")
 
 
 def is_outcome(title: str) -> bool:
-    words = " ".join(words_of(title))
-    return any(pattern.fullmatch(words) for pattern in (_FAILURE, _SUCCESS, _STATUS))
+    return any(pattern.fullmatch(_words(title)) for pattern in (_FAILURE, _SUCCESS, _STATUS))
 
 
 def failures_in(table: Table, titles: Iterable[str] | None = None) -> dict[int, str]:

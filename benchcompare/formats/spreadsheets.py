@@ -5,18 +5,20 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Sequence
-from statistics import StatisticsError, fmean, geometric_mean
 
+import numpy as np
+
+from benchcompare.core.model import Floats
 from benchcompare.core.units import is_unit, parse_unit
 from benchcompare.formats.headers import split_unit
 from benchcompare.formats.numbers import decimal_mark, parse_number
 
 _NO_UNIT = re.compile(r"[-:\u2013\u2014]*|units?:?|%|#|count", re.IGNORECASE)
-_SUMMARIES: dict[str, Callable[[list[float]], float]] = {
-    "total": math.fsum,
-    "sum": math.fsum,
-    "average": fmean,
-    "geomean": geometric_mean,
+_SUMMARIES: dict[str, Callable[[Floats], float]] = {
+    "total": np.sum,
+    "sum": np.sum,
+    "average": np.mean,
+    "geomean": lambda values: np.exp(np.log(values).mean()),
 }
 _TITLE = rf"(?:grand |sub)?({'|'.join(_SUMMARIES)})s?:?"
 _SUMMARY_ROW = re.compile(rf"""[\r\n][ ,;\t|"]*{_TITLE}[ "]*[,;\t|]""".encode(), re.IGNORECASE)
@@ -79,17 +81,16 @@ def _sums_up(columns: Sequence[Sequence[str]], above: int, row: int) -> bool:
         return False
     agreed = []
     for column in columns:
-        *values, stated = _numbers([*column[:above], column[row]])
-        if not math.isnan(stated):
-            try:
-                computed = function([value for value in values if not math.isnan(value)])
-            except (StatisticsError, OverflowError, ValueError):
-                return False
+        numbers = _numbers([*column[:above], column[row]])
+        values, stated = numbers[:-1][~np.isnan(numbers[:-1])], numbers[-1]
+        if not np.isnan(stated):
+            with np.errstate(all="ignore"):
+                computed = function(values) if len(values) else math.nan
             agreed.append(math.isclose(computed, stated, rel_tol=_ROUNDING))
     return all(agreed) and (bool(agreed) or "total" in title)
 
 
-def _numbers(cells: list[str]) -> list[float]:
+def _numbers(cells: list[str]) -> Floats:
     decimal = decimal_mark(cells)
 
     def number(cell: str) -> float:
@@ -98,4 +99,4 @@ def _numbers(cells: list[str]) -> list[float]:
         except ValueError:
             return math.nan
 
-    return list(map(number, cells))
+    return np.array(list(map(number, cells)))

@@ -179,12 +179,17 @@ def records_table(name: str, records: Sequence[dict[str, Any]]) -> Table:
     return Table(name, header, fetch)
 
 
-def flattened(table: Table) -> Table:
-    """Each column of JSON objects, such as `params`, is replaced with a column for each key."""
+def flattened(table: Table, keep: Callable[[str], bool]) -> Table:
+    """Each column of JSON objects, such as `params`, becomes a column for each key.
+
+    Those whose titles pass `keep` stay whole.
+    """
     if table.delimiter:
         return table
     columns = {title: table.cells(title) for title in table.header if title}
-    nested = [title for title, cells in columns.items() if _holds_objects(cells)]
+    nested = [
+        title for title, cells in columns.items() if _holds_objects(cells) and not keep(title)
+    ]
     for title in nested:
         inner = records_table(table.name, [cell or {} for cell in columns.pop(title)])
         for key in filter(None, inner.header):

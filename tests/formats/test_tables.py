@@ -110,12 +110,16 @@ class TestFailures:
             ("result", "PASS", "FAIL"),
             ("exit_code", "0", "-11"),
             ("crashed", "false", "true"),
+            ("numerics gate", "PASS", "FAIL"),
         ],
     )
     def test_a_failure_counts_whatever_the_time(self, title, fine, wrong):
         found = read(f"kernel,ns,{title}\na,5,{fine}\nb,5,{fine}\nb,1,{wrong}\n")
         assert (found["a"].verdict, found["b"].verdict) == (None, "failed")
         assert wrong in found["b"].reason
+
+    def test_an_error_may_be_an_object(self):
+        assert "boom" in read([{"kernel": "a", "ms": 1, "error": {"message": "boom"}}])["a"].reason
 
     def test_an_error_bar_is_no_failure_and_an_unknown_status_is_asked_about(self):
         assert read("kernel,ms,error\na,5,0.02\n")["a"].head == 5e6

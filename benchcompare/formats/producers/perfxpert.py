@@ -17,7 +17,13 @@ from benchcompare.core.model import Run
 from benchcompare.core.settings import ReadOptions
 from benchcompare.formats.columnar import described
 from benchcompare.formats.document import Document
-from benchcompare.formats.table import FLAGS, Table, columns_table, records_table
+from benchcompare.formats.table import (
+    FLAGS,
+    HEADER_WITHIN_BYTES,
+    Table,
+    columns_table,
+    records_table,
+)
 from benchcompare.formats.tables.by_kernel import FLAG, kernel_runs
 
 OPTIONS = ("keys", "baseline")
@@ -45,13 +51,12 @@ class _Suite(Struct, Generic[Row]):
 
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
-    if not document.is_json:
+    start = document.start
+    if not document.is_json or (b'"results"' not in start and b'"per_kernel"' not in start):
         return None
+    if b'"baseline_ns"' not in start:
+        return [] if len(start) < HEADER_WITHIN_BYTES and _is_empty(document.fields) else None
     data = document.data
-    if b'"results"' not in data and b'"per_kernel"' not in data:
-        return None
-    if b'"baseline_ns"' not in data:
-        return [] if len(data) == len(document.start) and _is_empty(document.fields) else None
     if b'"wall_delta_pct"' in data[:2000] + data[-2000:] and "wall_delta_pct" in document.fields:
         raise NoTimingsError(
             f"{document.name}: a perfxpert diff, which lists only the kernels that moved most; "

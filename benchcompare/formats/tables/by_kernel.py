@@ -14,6 +14,7 @@ from benchcompare.formats.alternatives import against_baseline
 from benchcompare.formats.columnar import in_runs, measured
 from benchcompare.formats.document import Document
 from benchcompare.formats.headers import letters
+from benchcompare.formats.outcomes import is_outcome
 from benchcompare.formats.table import Table, flattened
 from benchcompare.formats.tables import recommendations
 from benchcompare.formats.tables.further import RUN_FIELDS, Further, further_columns
@@ -31,7 +32,7 @@ def kernel_runs(
 ) -> list[Run] | None:
     """None if the table has no column of values whose unit is known."""
     table.load(*table.header)
-    table = flattened(table)
+    table = flattened(table, keep=lambda title: is_outcome(title) and letters(title) != "result")
     if not options.unit and table.has(_UNITS):
         options = replace(options, unit=_UNITS)
     offered = _offered(table, options)

@@ -22,7 +22,7 @@ from benchcompare.formats.table import Table
 _PLAIN_WORDS = frozenset(("time", "times", "duration", "latency", "runtime", "elapsed", "value"))
 _SYNONYMS = {"p50": "median", "med": "median", "avg": "mean", "average": "mean"}
 _PREFERRED = ("", "median", "mean", "min")
-_STATISTIC = re.compile(r"median|mean|min|max|[pq]\d+|best|worst|total")
+_STATISTIC = re.compile(r"median|mean|min|max|[pq]\d+|best|worst")
 _DEVIATIONS = frozenset(("std", "stdev", "stddev", "sd", "deviation", "iqr", "mad", "err", "error"))
 
 

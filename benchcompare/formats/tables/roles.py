@@ -93,6 +93,7 @@ _BY_TITLE = (
 _PROBLEM = _pattern("", _PROBLEM_WORDS)
 _LIMIT = _pattern("", _LIMIT_WORDS)
 _DEVICE_INDEX = re.compile(r"((cuda|hip|gpu|xpu)[: ]?)?\d*", re.IGNORECASE)
+_VERDICT = re.compile(r"ok|pass(ed)?|success|fail(ed|ure)?|error|crash(ed)?", re.IGNORECASE)
 _TIME_STAMP = re.compile(r"\d{4}-\d\d-\d\d|\d+[./]\d+[./]\d{4}|\d\d?:\d\d:\d\d")
 # A fraction is more often measured than chosen, and a hash is new in every run.
 _FRACTION_OR_HASH = re.compile(
@@ -123,6 +124,8 @@ def _is_setting(name: str, unit: str) -> bool:
 def _by_cells(cells: set[str]) -> Role:
     if cells and all(map(_TIME_STAMP.match, cells)):
         return Role.BOOKKEEPING
+    if any(map(_VERDICT.fullmatch, cells)):
+        return Role.STATUS
     counts_from_zero = len(cells) > 2 and cells == set(map(str, range(len(cells))))
     if counts_from_zero or any(map(_FRACTION_OR_HASH.fullmatch, cells)):
         return Role.UNCLEAR
