@@ -18,7 +18,8 @@ _FAILURE = re.compile(
 _SUCCESS = re.compile(
     r"((is|output|outputs|result|test|check|numerics|accuracy|run|build) )?"
     r"(ok|correct|correctness|pass|passed|success|successful|succeeded|valid|validated|verified"
-    r"|compiled|match|matches|allclose|verification|validation|verify|check)( (result|output|check|passed))?"
+    r"|compiled|match|matches|allclose|verification|validation|verify|check)"
+    r"( (result|output|check|passed))?"
 )
 _STATUS = re.compile(r"(\w+ )?(status|outcome)|result")
 
