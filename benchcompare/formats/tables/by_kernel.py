@@ -83,7 +83,8 @@ def kernel_runs(
 
 def _offered(table: Table, options: ReadOptions) -> list[Measure]:
     """The columns of measurements, and any other that `--metric` names."""
-    titles = [title for title in table.header if letters(title) not in ("", "kernel", "suite")]
+    others = ("", "kernel", "suite", letters(FLAG))
+    titles = [title for title in table.header if letters(title) not in others]
     offered = []
     for title in titles:
         is_wanted = title.lower() == (options.metric or "").lower()

@@ -27,14 +27,21 @@ class Role(Enum):
     UNCLEAR = "not used"  # The user is asked, if it alone tells rows apart.
 
 
-def _pattern(whole: str = "", words: str = "") -> re.Pattern[str]:
-    """Matches the titles in `whole`, and those with one of `words`. `_` stands between words."""
+def _pattern(whole: str = "", words: str = "") -> str:
+    """Matches the titles in `whole`, and those with one of `words`. `_` stands between words.
+
+    It is compiled on first use, since most tables have no further columns.
+    """
     titles = [*whole.split(), *([rf"(.*_)?({'|'.join(words.split())})(_.*)?"] if words else [])]
-    return re.compile("|".join(titles))
+    return "|".join(titles)
 
 
 _PROBLEM_WORDS = "size shape dims? len length batch dtype precision heads? rows cols elements"
 _LIMIT_WORDS = "timeout delay sleep limit budget"
+_BOOKKEEPING = _pattern(
+    r"index idx row # no pid ts when unnamed:_\d+ .*_at (start|begin|end|stop)(_time)?",
+    "timestamp date datetime uuid",
+)
 # The first match decides.
 _BY_TITLE = (
     (Role.RUN, _pattern("run(_(id|index|idx|number|no|name))?")),
@@ -50,13 +57,7 @@ _BY_TITLE = (
             "(_(id|index|idx|number|num|no))? (random_|rng_)?seed"
         ),
     ),
-    (
-        Role.BOOKKEEPING,
-        _pattern(
-            r"index idx row # no pid ts when unnamed:_\d+ .*_at (start|begin|end|stop)(_time)?",
-            "timestamp date datetime uuid",
-        ),
-    ),
+    (Role.BOOKKEEPING, _BOOKKEEPING),
     (
         Role.LABEL,
         _pattern(
@@ -107,9 +108,9 @@ def role_of(table: Table, title: str, by_title_only: bool = False) -> Role:
     if is_outcome(title):
         return Role.STATUS
     name = "_".join(words_of(split_unit(title)[0]))
-    role = next((role for role, pattern in _BY_TITLE if pattern.fullmatch(name)), None)
-    if (unit := table.unit_of(title)) and role is not Role.BOOKKEEPING:
+    if (unit := table.unit_of(title)) and not re.fullmatch(_BOOKKEEPING, name):
         return Role.PARAMETER if _is_setting(name, unit) else Role.MEASUREMENT
+    role = next((role for role, pattern in _BY_TITLE if re.fullmatch(pattern, name)), None)
     if role is Role.MACHINE and all(map(_DEVICE_INDEX.fullmatch, set(table.text(title)))):
         return Role.LABEL  # A job may be given any of a machine's GPUs.
     return role or (Role.UNCLEAR if by_title_only else _by_cells(set(table.fields(title)) - {""}))
@@ -118,7 +119,8 @@ def role_of(table: Table, title: str, by_title_only: bool = False) -> Role:
 def _is_setting(name: str, unit: str) -> bool:
     """`size_mb` and `timeout_ms` were chosen, but `batch_ms` was measured."""
     is_memory = parse_unit(unit)[0].family == "bytes"
-    return bool(_LIMIT.fullmatch(name) or (is_memory and (not name or _PROBLEM.fullmatch(name))))
+    is_size = is_memory and (not name or re.fullmatch(_PROBLEM, name))
+    return bool(is_size or re.fullmatch(_LIMIT, name))
 
 
 def _by_cells(cells: set[str]) -> Role:
