@@ -11,7 +11,7 @@ import math
 FALSE_ALARM_BUDGET = 0.02
 # The same chance, as counted from the other ways of splitting the runs into two sides. That count
 # takes kernels to be independent and so runs high, which is why this budget is the larger.
-PERMUTATION_BUDGET = 0.04
+PERMUTATION_BUDGET = 0.03
 # A kernel is unchanged if it is 90% sure to have moved by less than 1.8 thresholds. Demanding one
 # threshold would leave a large part of an ordinary suite inconclusive.
 UNCHANGED_TAIL = 0.1
@@ -30,6 +30,9 @@ MAX_PRIOR_DF = 4.0
 SPIKE_SDS = 4.0
 # Spikes in this much more of one side's runs than of the other's may be the change itself.
 RECURRING_SHARE = 0.25
+# From this many runs a side, a noisy kernel may be judged by the faster half of them. With fewer,
+# one slow spell too often covers a whole side.
+SLOW_SPELL_RUNS = 10
 
 # --- One run against many ---
 

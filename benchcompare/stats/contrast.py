@@ -74,3 +74,10 @@ class Contrast:
 
     def at(self, columns: Ints) -> Contrast:
         return Contrast(**{name: values[columns] for name, values in vars(self).items()})
+
+    def replaced(self, columns: Ints, part: Contrast) -> Contrast:
+        """A copy that has `part` in the chosen columns."""
+        fields = {name: values.copy() for name, values in vars(self).items()}
+        for name, values in vars(part).items():
+            fields[name][columns] = values
+        return Contrast(**fields)

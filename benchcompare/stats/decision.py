@@ -31,7 +31,6 @@ __all__ = [
 ]
 
 NOTHING, SAME, WORSE, BETTER, UNSURE = range(5)
-
 _EPSILON = 1e-12  # So that exactly 5% is not "more than 5%" through a rounding error.
 
 
@@ -69,7 +68,8 @@ def decide(samples: Samples) -> Decision:
     explained = np.maximum(contrast.critical_change, samples.rounding)
     crossed = size > threshold + _EPSILON
     changed = crossed & (size > explained)
-    may_hide = size + critical(df, UNCHANGED_TAIL) * error > UNCHANGED_THRESHOLDS * threshold
+    likely_margin = critical(df, UNCHANGED_TAIL) * error
+    may_hide = size + likely_margin > UNCHANGED_THRESHOLDS * threshold
     unsure = (crossed | may_hide) & ~changed
     outcome = np.select(
         [samples.runs == 0, changed & (change > 0), changed, unsure],
@@ -91,7 +91,7 @@ def decide(samples: Samples) -> Decision:
         rerun |= (outcome == SAME) & near_threshold(samples, contrast, confirmed)
         # If `measure` stops here, a likely slowdown must not pass. The first rounds are too few
         # to call any slowdown unlikely.
-        likely = (change > own_margin) | (samples.runs < CONFIRMING_RUNS)
+        likely = (change > threshold + likely_margin) | (samples.runs < CONFIRMING_RUNS)
         suspect |= rerun & unsure & (change > threshold) & likely
     else:
         rerun |= (outcome == WORSE) & ~confirmed

@@ -39,8 +39,7 @@ def estimate(samples: Samples) -> tuple[Contrast, Objects]:
     for name, kind in _KINDS:
         columns = np.flatnonzero(waiting & kind.applies(samples))
         if len(columns):
-            for field, values in vars(kind.estimate(samples.at(columns))).items():
-                getattr(contrast, field)[columns] = values
+            contrast = contrast.replaced(columns, kind.estimate(samples.at(columns)))
             names[columns] = name
             waiting[columns] = False
     return contrast, names

@@ -40,8 +40,9 @@ def kept_runs(
     usual_before, usual_after = _usual(before, height), _usual(after, height)
     # A run at a speed that is usual on the other side is no spike. The kernel has two speeds, and
     # taking the slow one out of one side alone would make a change out of nothing.
-    kept_before = usual_before | _near(before, np.where(usual_after, after, np.nan), height)
-    kept_after = usual_after | _near(after, np.where(usual_before, before, np.nan), height)
+    slack = height / 2
+    kept_before = usual_before | _near(before, np.where(usual_after, after, np.nan), slack)
+    kept_after = usual_after | _near(after, np.where(usual_before, before, np.nan), slack)
 
     # Being slow more often is a change too, so spikes that recur must not leave it "unchanged".
     first, second = level(before, kept_before), level(after, kept_after)

@@ -8,6 +8,7 @@ import numpy as np
 
 from benchcompare.core.model import Floats
 from benchcompare.stats.constants import MAX_PRIOR_DF, NOISE_FLOOR
+from benchcompare.stats.levels import Level
 
 
 class Prior(NamedTuple):
@@ -20,6 +21,17 @@ class Prior(NamedTuple):
         """The moderated variance, and its degrees of freedom."""
         total = df + self.df
         return (df * np.maximum(variance, NOISE_FLOOR**2) + self.df * self.variance) / total, total
+
+    def error_between(self, first: Level, second: Level) -> tuple[Floats, Floats]:
+        """The standard error of the difference of two means, and its degrees of freedom."""
+        variance, df = self.moderate(*pooled_variance(first, second))
+        return np.sqrt(variance * (1 / first.runs + 1 / second.runs)), df
+
+
+def pooled_variance(first: Level, second: Level) -> tuple[Floats, Floats]:
+    """A kernel's own variance over both sides, and its degrees of freedom."""
+    df = first.runs + second.runs - 2
+    return (first.squares + second.squares) / df, df
 
 
 def suite_prior(variance: Floats, df: Floats) -> Prior:
