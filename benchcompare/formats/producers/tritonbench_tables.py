@@ -65,7 +65,7 @@ def _csv_tables(document: Document, delimiter: str) -> list[Printed]:
 
 
 def _is_header(row: list[str]) -> bool:
-    return any(_MEASURED.fullmatch(cell.strip()) for cell in row[1:])
+    return any(_MEASURED.fullmatch(cell.strip()) for cell in row[1:]) and not _has_value(row)
 
 
 def _has_value(row: list[str]) -> bool:
