@@ -109,12 +109,11 @@ def _series(at: Ints, costs: Floats, paired: bool) -> Series:
 
 def _nearest(gap: Gap, skipped: frozenset[int], built: Collection[int]) -> int:
     """The commit to measure. The neighbours of a broken one are often broken too."""
-    commits = np.arange(gap.good, gap.bad + 1)
+    if gap.best in (gap.good, gap.bad):
+        return int(gap.best)
+    commits = np.setdiff1d(np.arange(gap.good + 1, gap.bad), [*skipped])
     distance = np.abs(commits - gap.best) / (gap.bad - gap.good)
-    inside = slice(1, -1) if gap.best not in (gap.good, gap.bad) else slice(0)
-    distance[inside] -= _DETOUR * np.isin(commits[inside], [*built])
-    if broken := [commit for commit in skipped if gap.good <= commit <= gap.bad]:
-        apart = np.abs(commits[:, None] - broken).min(axis=1)
-        distance[inside] += _DETOUR / np.maximum(apart[inside], 1)
-        distance[apart == 0] = np.inf
+    distance -= _DETOUR * np.isin(commits, [*built])
+    if broken := [commit for commit in skipped if gap.good < commit < gap.bad]:
+        distance += _DETOUR / np.abs(commits[:, None] - broken).min(axis=1)
     return int(commits[distance.argmin()])

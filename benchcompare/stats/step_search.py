@@ -15,6 +15,7 @@ _NEARLY_SURE = 0.9  # From here on, the two sides of a step are measured in turn
 _LIKELY = 0.7  # Below this chance of any step, only the ends are worth measuring.
 _CLEARED = 0.02  # Below this chance of a slowdown, a kernel is left alone.
 _UNEXPLAINED = 0.6  # Of the threshold. A smaller remainder of a slowdown is not searched for.
+_ENOUGH_REPEATS = 3  # Of one end of a gap, before the other end or the inside gets its turn.
 _MOST_REPEATS = 16  # Of each end of one gap.
 _MOST_RUNS = 100  # Of one kernel.
 
@@ -74,15 +75,18 @@ def standing(
         for index, step in enumerate(steps)
         if chance[index] > _SURE and _is_closed(step, skipped) and _seen_both_ways(series, step)
     ]
+    doubted = _doubted_end(series, steps, chance, threshold)
+    doubted = None if doubted and doubted.best in skipped else doubted
     chance[proven] = 0
     standing = Standing(proven=tuple(steps[index] for index in proven))
     if proven and chance @ found.size < _UNEXPLAINED * threshold:
-        return standing
+        return standing._replace(gap=doubted)
     possible = np.flatnonzero(chance >= (1 - _SURE) * chance.max())
     size = float(chance @ found.size / min(chance.sum(), 1))
-    gap = _next_gap(series, steps, chance, skipped) if len(series.at) < _MOST_RUNS else None
+    gap = doubted or _next_gap(series, steps, chance, skipped)
     return standing._replace(
-        unproven=Step(steps[possible[0]].good, steps[possible[-1]].bad, size), gap=gap
+        unproven=Step(steps[possible[0]].good, steps[possible[-1]].bad, size),
+        gap=gap if len(series.at) < _MOST_RUNS else None,
     )
 
 
@@ -93,11 +97,27 @@ def _next_gap(
     below, half = chance.cumsum(), min(chance.sum(), 1) / 2
     index = int(np.searchsorted(below, half))
     good, bad, _ = steps[index]
-    if _is_closed(steps[index], skipped):
-        in_turn = _in_turn(series, good, bad, skipped)
-        if in_turn is None or chance[index] > _NEARLY_SURE:
-            return in_turn
-    return Gap(good, bad, bad - (below[index] - half) / chance[index] * (bad - good))
+    best = bad - (below[index] - half) / chance[index] * (bad - good)
+    nearer, other = sorted((good, bad), key=lambda end: abs(end - best))
+    runs, others = series.at.count(nearer), series.at.count(other)
+    if not _is_closed(steps[index], skipped):
+        repeat = abs(nearer - best) < 0.5 and runs < _ENOUGH_REPEATS and nearer not in skipped
+        return Gap(good, bad, nearer if repeat else min(max(best, good + 1), bad - 1))
+    in_turn = _in_turn(series, good, bad, skipped)
+    if in_turn and chance[index] < _NEARLY_SURE and runs < others + _ENOUGH_REPEATS:
+        return Gap(good, bad, nearer)
+    return in_turn
+
+
+def _doubted_end(series: Series, steps: list[Step], chance: Floats, threshold: float) -> Gap | None:
+    """An end whose only run is far from its neighbour's: a spike, or one more step?"""
+    at, costs = np.array(series.at), np.array(series.costs)
+    for index, end in ((0, steps[0].good), (-1, steps[-1].bad)):
+        good, bad, _ = steps[index]
+        rise = np.median(costs[at == bad]) - np.median(costs[at == good])
+        if series.at.count(end) == 1 and rise > threshold and chance[index] < _LIKELY:
+            return Gap(good, bad, end)
+    return None
 
 
 def _in_turn(series: Series, good: int, bad: int, skipped: frozenset[int]) -> Gap | None:
