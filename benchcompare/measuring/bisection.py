@@ -16,6 +16,7 @@ from benchcompare.core.config import ConfigPath, load_settings
 from benchcompare.core.errors import CommandError, InputError, SettingsError
 from benchcompare.core.model import Dataset, Run
 from benchcompare.core.notes import Note
+from benchcompare.core.phrases import counted
 from benchcompare.core.settings import Options, Settings
 from benchcompare.measuring.culprits import conclude
 from benchcompare.measuring.process import Interrupted
@@ -56,7 +57,7 @@ def bisect(
 
     def bench(request: Request) -> Output:
         if (result := run(request.version, request.names)) is None:
-            raise CommandError(f"{request.version} cannot be measured.")
+            raise CommandError(f"{request.title}: it cannot be measured.")
         return Output([result])
 
     with python_workspace("bisect", folder, (names, scope_of(settings)), resume) as kept:
@@ -64,7 +65,7 @@ def bisect(
 
 
 class Bisector:
-    """`subjects` has each commit, oldest first. `is_built` tells which are cheap to measure."""
+    """`subjects` has each commit, oldest first. `built` tells which are cheap to measure."""
 
     def __init__(
         self,
@@ -85,7 +86,7 @@ class Bisector:
         while kept := self._recorder.kept(_SIDE, len(self._rounds) + 1, None):
             self._rounds.append(kept)
         for end in (0, len(self._commits) - 1)[len(self._rounds) :]:
-            self._measure(Probe(end, None), None)
+            self._measure(Probe(end, None), None, len(self._commits) - 1)
         stopped: Stopped = "settled"
         while True:
             data, search = self._search()
@@ -98,14 +99,14 @@ class Bisector:
             if len(self._rounds) >= allowance.max_rounds:
                 stopped = "max_rounds"
                 break
-            self._measure(probe, data)
+            self._measure(probe, data, search.suspects())
         notes = [*notes, *(note for runs in self._rounds for run in runs for note in run.notes)]
         return conclude(data, search, self._subjects, self._settings, stopped, notes)
 
-    def _measure(self, probe: Probe, data: Dataset | None) -> None:
+    def _measure(self, probe: Probe, data: Dataset | None, suspects: int) -> None:
         round, commit = len(self._rounds) + 1, self._commits[probe.commit]
         shown = commit if self._subjects[commit] is None else commit[:7]
-        title = f"run {round}, {shown} (commit {probe.commit} of {len(self._commits) - 1})"
+        title = f"run {round}, {shown}" + f" ({counted(suspects, 'suspect')} left)" * bool(suspects)
         cases = data.cases(probe.kernels) if data and probe.kernels else None
         first = self._rounds[1] if cases else ()
         try:
@@ -113,8 +114,8 @@ class Bisector:
         except (CommandError, InputError) as error:
             if data is None or isinstance(error, Interrupted):
                 raise  # Without its ends, there is no search.
-            why = str(error).partition("\n")[0].replace(" The end of its output (", " See ")
-            message = f"Skipped {why.removesuffix('):')}"
+            why = str(error).splitlines()[0].removeprefix(title).lstrip(": ")
+            message = f"Skipped {shown}: {why}"
             progress.report(message, lasting=True)
             runs = [Run([], notes=[Note("skipped_commit", message, subject=commit)], round=round)]
         runs = [replace(run, commit=commit) for run in runs]

@@ -48,7 +48,9 @@ def conclude(
             ratio=float(np.exp(np.mean(sizes))),
             subject=subjects[commits[bad]] if named else None,
             ratios=np.exp(sizes).tolist(),
-            points=[Point(commits[at], float(np.exp(cost))) for at, cost in search.points(kernels)],
+            points=[
+                Point(commits[at], float(np.exp(cost))) for at, cost in search.points(kernels, good)
+            ],
         )
 
     findings = [(one, True) for one in proven.values()] + [

@@ -56,8 +56,8 @@ def git(folder: Path, *arguments: str | Path, **variables: str) -> str:
     return os.fsdecode(done.stdout).removesuffix("\n")
 
 
-def git_paths(folder: Path, command: str, *arguments: str) -> list[str]:
-    return git(folder, command, "-z", *arguments).split("\0")[:-1]
+def git_paths(folder: Path, command: str, *arguments: str, **variables: str) -> list[str]:
+    return git(folder, command, "-z", *arguments, **variables).split("\0")[:-1]
 
 
 def git_succeeds(folder: Path, *arguments: str) -> bool:

@@ -30,6 +30,10 @@ class Place(NamedTuple):
     resume: bool | None  # None resumes an interrupted job, if its code is provably the same.
     reports: Sequence[Path] = ()
 
+    @property
+    def outputs(self) -> list[Path]:
+        return [self.folder, *self.reports]
+
 
 def measure_lines(
     lines: Mapping[str, str],
@@ -55,16 +59,16 @@ def measure_against(
 ) -> Result:
     repository = Repository()
     base, head = repository.merge_base(ref), repository.commit("HEAD")
-    checkouts = Checkouts(repository, recipe, {"base": base.hash, "head": None}, place.reports)
+    checkouts = Checkouts(repository, recipe, {"base": base.hash, "head": None}, place.outputs)
     job = Job(
         "measure", _identity(checkouts, ["base", "head"], recipe, session.settings), place.resume
     )
     with _workspace(place, job) as kept:
         for side in ("head", "base"):  # A build that fails must not cost a round.
-            checkouts.prepare(side, side)
+            checkouts.prepare(side)
         result = session.run(checkouts, allowance, kept)
     assert result.base
-    changed = checkouts.has_changes()
+    changed = checkouts.working_tree.has_changes()
     where = ref if base == repository.commit(ref) else f"merge base with {ref}"
     result.base.title = str(base) if base.hash.startswith(ref) else f"{where} at {base}"
     result.head.title = f"working tree at {head.hash[:7]}" + ", with uncommitted changes" * changed
@@ -84,7 +88,7 @@ def bisect_range(
     if commits[0] != repository.commit(good):
         message = f"{good} came in by a merge, so the search starts where it branched off."
         notes.append(Note("good_was_merged", message, prominent=True))
-    checkouts = Checkouts(repository, recipe, {one: one for one in subjects}, place.reports)
+    checkouts = Checkouts(repository, recipe, {one: one for one in subjects}, place.outputs)
     ends = [commits[0].hash, commits[-1].hash]
     with _workspace(
         place, Job("bisect", _identity(checkouts, ends, recipe, settings), place.resume)

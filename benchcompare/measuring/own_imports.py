@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SOURCE_FOLDERS = ("src", "python", "")
+_PLUGIN = "benchcompare_plugin"  # It is beside the logs, which may be in the working tree.
 
 
 class OwnCheckout:
@@ -34,33 +35,41 @@ class OwnCheckout:
         """The checkout's own version of a path in the working tree or in another checkout."""
         real = os.path.realpath(path)
         match = self._elsewhere.match(real)
-        is_tool = re.search(r"/(site-packages|lib/python\d[^/]*|\.benchcompare)(/|$)", real)
+        is_tool = re.search(r"/(site-packages|lib/python\d[^/]*)(/|$)", real)
         if not match or match[0] == self._checkout or is_tool:
             return path
         return self._checkout + real[match.end() :]
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        others = (one for one in sys.meta_path if one is not self and hasattr(one, "find_spec"))
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        others = (one for one in later if hasattr(one, "find_spec"))
         spec = next(filter(None, (one.find_spec(name, path, target) for one in others)), None)
-        if spec is None or not spec.origin or not spec.has_location:
+        if spec is None or not spec.origin or not spec.has_location or name == _PLUGIN:
             return spec
         own = self.moved(spec.origin)
         if own != spec.origin:
             return self._counterpart(name, own)
-        if path is None and "-packages/" in own and not own.startswith(self._checkout):
-            # One installed copy of the project would serve both sides.
-            folders = [os.path.join(self._checkout, folder) for folder in _SOURCE_FOLDERS]
-            source = PathFinder.find_spec(name, folders)
-            return source if source and source.origin else spec
-        return spec
+        if "-packages/" not in own or own.startswith(self._checkout):
+            return spec
+        # One installed copy of the project, or of its compiled part, would serve both sides.
+        package: Any = sys.modules.get(name.partition(".")[0]) if path else None
+        if str(getattr(package, "__file__", "")).startswith(self._checkout):
+            folder = os.path.join(os.path.dirname(package.__file__), *name.split(".")[1:-1])
+            return self._found_in(name, folder)
+        folders = [os.path.join(self._checkout, folder) for folder in _SOURCE_FOLDERS]
+        source = None if path else PathFinder.find_spec(name, folders)
+        return source if source and source.origin else spec
 
     def _counterpart(self, name: str, path: str) -> ModuleSpec | None:
         if os.path.exists(path):
             return spec_from_file_location(name, path)
-        folder = os.path.dirname(re.sub(r"/__init__\.[^/]+$", "", path))
-        found = PathFinder.find_spec(name, [folder])  # A package here may be a module there.
+        # A package here may be a module there.
+        return self._found_in(name, os.path.dirname(re.sub(r"/__init__\.[^/]+$", "", path)))
+
+    def _found_in(self, name: str, folder: str) -> ModuleSpec:
+        found = PathFinder.find_spec(name, [folder])
         if found is None:
-            message = f"No module named {name!r} in this checkout; it is only in the working tree"
+            message = f"No module named {name!r} in this checkout; --build must make it there"
             raise ModuleNotFoundError(message, name=name)
         return found
 

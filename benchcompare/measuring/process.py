@@ -113,7 +113,7 @@ def _tail(log: Path) -> str:
         stream.seek(max(0, log.stat().st_size - _TAIL_BYTES))
         lines = stream.read().decode(errors="replace").splitlines()[-_TAIL_LINES:]
     shown = "".join(f"\n  | {line}" for line in lines)
-    return f" The end of its output ({log}):{shown}" if lines else " It printed nothing."
+    return f" Its output is in {log}{shown}" if lines else " It printed nothing."
 
 
 @contextlib.contextmanager

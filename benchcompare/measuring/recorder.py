@@ -59,12 +59,11 @@ class Recorder:
         """`first` are earlier runs of every kernel, against which dropouts are found."""
         cases = request.cases
         scope = "every kernel" if cases is None else counted(len(cases), "kernel")
-        title = f"{request.title}: {scope}"
-        progress.report(title, lasting=True)
+        progress.report(f"{request.title}: measuring {scope}", lasting=True)
         scratch = self.workspace.scratch(side, round) if self.workspace else None
         # Under an old name, a renamed kernel would not match the filter.
         narrowing = None if self.settings.rename else self.settings.filter
-        request = request._replace(title=title, scratch=scratch, filter=narrowing)
+        request = request._replace(scratch=scratch, filter=narrowing)
         runs = self._run(request)
         if not runs and not cases:  # The filter may match only parameters, which are no names.
             runs = self._run(request._replace(filter=None))
@@ -96,7 +95,13 @@ class Recorder:
         runs = self._read(output, may_be_empty=bool(partial))
         if output.failures:
             runs = with_failed_tests(runs or [Run([], format=output.format)], output.failures)
-        if output.complaint and not any(b.failures for run in runs for b in run.measurements):
+        blocks = [block for run in runs for block in run.measurements]
+        failed = sum(len(block.failures) for block in blocks)
+        # If a whole suite gave nothing but failures, it did not build, and its output says why.
+        broken = failed == sum(len(b.kernels) for b in blocks) and not (
+            request.cases or output.failures
+        )
+        if output.complaint and (broken or not failed):
             raise output.complaint
         return [replace(run, notes=[*run.notes, *output.notes]) for run in runs]
 

@@ -36,7 +36,7 @@ def copy_commit(source: Path, commit: str, target: Path) -> list[Path]:
     """With its submodules. `source` is a working tree. Returns the repositories that it made."""
     _start_repository(source, commit, target, "-u")
     repositories = [target]
-    for entry in git_paths(source, "ls-tree", "-r", "--full-tree", commit):
+    for entry in git_paths(source, "ls-tree", "-r", "--full-tree", commit, GIT_WORK_TREE="."):
         description, _, path = entry.partition("\t")
         mode, _, pinned = description.split()
         if mode == _SUBMODULE and (module := _submodule(source, path)):
@@ -106,11 +106,13 @@ def copy_entries(entries: Iterable[Entry], root: Path, target: Path) -> list[Pat
     return repositories
 
 
-def remember(repository: Path, ignored: Iterable[Path] = ()) -> None:
-    """Record the files as they are now, for `restore`. It also records the paths in `ignored`."""
-    git(repository, "add", "--all")
-    for path in ignored:
-        git(repository, "--literal-pathspecs", "add", "--force", "--", path)
+def remember(repositories: list[Path], carried: list[Path]) -> None:
+    """Record the files as they are now, for `restore`, with `carried` even if git ignores them."""
+    for repository in repositories:
+        git(repository, "add", "--all")
+    for path in filter(Path.exists, carried):
+        owner = next(parent for parent in path.parents if parent in repositories)
+        git(owner, "--literal-pathspecs", "add", "--force", "--", path)
 
 
 def restore(repository: Path) -> None:

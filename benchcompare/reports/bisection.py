@@ -15,7 +15,7 @@ class Point(Struct):
     """One run of a finding's kernels."""
 
     commit: str
-    ratio: float  # The geomean of their cost, against the good end.
+    ratio: float  # The geomean of their cost, against the last commit known to be good.
 
 
 class Culprit(Struct):

@@ -70,14 +70,22 @@ class Search:
         suspects = np.flatnonzero(worst > _WORTH_A_LOOK * self.thresholds)
         return {kernel: self._standing(kernel) for kernel in suspects.tolist()}
 
-    def points(self, kernels: list[int]) -> list[tuple[int, float]]:
-        """The commit of each run of these kernels, and their mean cost above the good end's."""
+    def points(self, kernels: list[int], before: int) -> list[tuple[int, float]]:
+        """The commit of each run of these kernels, and their mean cost above that at `before`."""
         costs, start = self.costs[:, kernels], self.drifted or len(self.at)
         above = costs - np.nanmedian(costs[:start][self.at[:start] == 0], axis=0)
         above[start + 1 :: 2] -= above[start::2][: len(above[start + 1 :: 2])]
         above[start::2] = np.nan
         runs = np.flatnonzero(np.isfinite(above).any(axis=1))
-        return list(zip(self.at[runs].tolist(), np.nanmean(above[runs], axis=1), strict=True))
+        at, means = self.at[runs], np.nanmean(above[runs], axis=1)
+        level = np.median(means[at == before]) if before in at else 0
+        return list(zip(at.tolist(), (means - level).tolist(), strict=True))
+
+    def suspects(self) -> int:
+        """How many commits may still turn out to be a culprit."""
+        steps = [one.unproven for one in self.standings.values() if one.gap and one.unproven]
+        spans = {(step.good + 1, step.bad + 1) for step in steps}
+        return len({commit for span in spans for commit in range(*span)})
 
     def skipped(self, kernel: int) -> frozenset[int]:
         """Commits that cannot be measured. One that has given a value gets a second chance."""

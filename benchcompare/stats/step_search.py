@@ -62,9 +62,10 @@ def standing(
     # Among many kernels, each is less likely to have a step, and some look slower by chance.
     chance = found.chance / (1 + found.flat * (kernels - 1))
     if found.slower / (1 + found.flat * (np.sqrt(kernels) - 1)) < _CLEARED:
-        # Unless the two ends were last measured together, the machine may have changed instead.
-        apart = abs(_runs_since(series, 0) - _runs_since(series, last)) > 2
-        return Standing(gap=_in_turn(series, 0, last, skipped) if apart else None)
+        # The latest runs of the two ends must agree, or the machine may have changed instead.
+        good, bad = (-1 - _runs_since(series, end) for end in (0, last))
+        agree = abs(good - bad) <= 2 and series.costs[bad] - series.costs[good] <= threshold
+        return Standing(gap=None if agree else _in_turn(series, 0, last, skipped))
     if chance.sum() < _LIKELY:
         return Standing(noisy=True, gap=_in_turn(series, 0, last, skipped))
 

@@ -37,8 +37,8 @@ def assert_only_the_slowed_are_rerun(report, count, slowed):
     assert verdicts(report) == {row["kernel"]: "regressed" for row in reruns}
 
 
-def names_run_in_round_one():
-    (run_,) = json.loads(Path(".benchcompare/head/round-01.json").read_text())["runs"]
+def names_run_in_round_one(folder=".benchcompare"):
+    (run_,) = json.loads(Path(folder, "head/round-01.json").read_text())["runs"]
     return [name for block in run_["measurements"] for name in block["kernels"]]
 
 
@@ -79,8 +79,8 @@ def test_a_failed_pytest_test_is_failed_whatever_its_time():
     failed = {"test_speed.py::test_kernel[wrong]": "failed", "test_speed.py::test_crash": "failed"}
     assert verdicts(report) == failed and "wrong output" in str(report["kernels"])
     assert verdicts(compare(".benchcompare/base", ".benchcompare/head").to_dict()) == failed
-    measured("--filter", "sort<", *PYTEST_COMMAND)
-    assert len(names_run_in_round_one()) == 1
+    measured("--filter", "sort<", "--dir", "elsewhere", *PYTEST_COMMAND)
+    assert len(names_run_in_round_one("elsewhere")) == 1
     refused(
         run("measure", "--against", "main", "--filter", "absent", *PYTEST_COMMAND), "matches no"
     )
@@ -155,7 +155,7 @@ GO_FILES = {"speed_test.go": GO, "go.mod": "module example.invalid/speed\ngo 1.2
 
 
 def test_go():
-    command = ["--", program("go"), "test", "-benchtime=1x", "./..."]
+    command = ["--", program("go"), "test", "-benchtime=1x", "-cpu=1", "./..."]
     write_times(NAMES)
     commit("Start", GO_FILES)
     write_times(NAMES, SLOWED)

@@ -103,6 +103,10 @@ def test_submodules_and_the_current_folder(repository, monkeypatch):
     before = everything_in(repository)
     assert verdicts(against(*COMMAND)) == REGRESSED and everything_in(repository) == before
 
+    git("rm", "--quiet", "--force", "lib")
+    write("lib/times.json", SLOW)
+    assert verdicts(against(*COMMAND)) == REGRESSED
+
 
 IMPORTING = BENCH.replace('times = json.load(open("times.json"))', "from kernels import times")
 FINDER = """
@@ -136,6 +140,23 @@ def test_base_imports_its_own_code_however_head_is_installed(repository, install
         shutil.copytree("src/kernels", site / "kernels")
     env = {"PYTHONPATH": source} if install == "variable" else {}
     assert verdicts(against("--", ".venv/bin/python", "bench.py", env=env)) == REGRESSED
+
+
+def test_an_installed_extension_of_the_project_is_not_shared(repository):
+    start(
+        **{
+            "bench.py": "try: import kernels.fast\nexcept ImportError as error: exit(error)",
+            "kernels/__init__.py": "",
+        }
+    )
+    venv.create(".venv")
+    site = next(Path(".venv/lib").glob("*/site-packages")).absolute()
+    write(site / "built/fast.py", "")
+    finder = FINDER.replace('"kernels"', '"kernels.fast"')
+    write(site / "finder.py", finder.replace("SOURCE/kernels/__init__", f"{site}/built/fast"))
+    write(site / "kernels.pth", "import finder")
+    done = run("measure", "--against", "main", "--", ".venv/bin/python", "bench.py")
+    refused(done, "'kernels.fast' in this checkout")
 
 
 def test_an_absolute_path_into_the_working_tree_is_moved_or_refused(repository):

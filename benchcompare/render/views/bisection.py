@@ -63,7 +63,7 @@ def _finding(result: Bisection, culprit: Culprit) -> str:
 
 
 def _chart(result: Bisection, culprit: Culprit, number: int) -> Table[Revision]:
-    """A row for each commit that was tried, with a dot for each run."""
+    """A row for each commit that was measured, with a dot for each run."""
     runs = defaultdict(list)
     for point in culprit.points:
         runs[point.commit].append(point.ratio)
@@ -78,20 +78,20 @@ def _chart(result: Bisection, culprit: Culprit, number: int) -> Table[Revision]:
             place = round((ratio - low) / (high - low) * (_CHART_WIDTH - 1))
             cell = min(max(place, 0), _CHART_WIDTH - 1)
             cells[cell] = "●" if place == cell else "<" if place < 0 else ">"
-        return "".join(cells) if runs[revision.commit] else "skipped"
+        return "".join(cells)
 
     def typical(revision: Revision) -> str:
-        return phrases.change(median(runs[revision.commit])) if runs[revision.commit] else ""
+        return phrases.change(median(runs[revision.commit]))
 
     return Table(
         key=f"culprit-{number}",
         title=f"Every run of {listed(culprit.kernels, 1)}, oldest commit first",
         tone="bad" if culprit.commit else "warn",
         noun="commit",
-        items=[one for one in result.commits if one.commit in runs or one.skipped],
+        items=[one for one in result.commits if one.commit in runs],
         name=lambda one: _short(one.commit) + " ←" * (one.commit == culprit.commit),
         columns=[
-            Column("runs", lambda one: str(len(runs[one.commit]) or "")),
+            Column("runs", lambda one: str(len(runs[one.commit]))),
             Column("change", typical, lambda one: "bad" if one.commit in suspects else "plain"),
             Column("faster … slower", dots),
         ],
