@@ -73,7 +73,7 @@ def test_broken_commits_are_skipped_and_never_blamed():
     result = bisect(Machine({"gemm": {16: 1.2}}, broken=(15, 16)), COMMITS)
     assert (result.culprits[0].commit, result.culprits[0].range) == (None, ("c14", "c17"))
     assert not result.conclusive and "2 could not be measured" in render(result)
-    with pytest.raises(BenchcompareError, match="c0 .* cannot be measured"):
+    with pytest.raises(BenchcompareError, match=r"c0 .* cannot be measured"):
         bisect(Machine({}, broken=[0]), COMMITS)
 
 
