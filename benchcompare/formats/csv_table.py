@@ -7,7 +7,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice, repeat
+from itertools import islice
 from operator import itemgetter
 from typing import IO, Any
 
@@ -129,34 +129,34 @@ class _Body:
         except csv.Error:
             return _gathered(self._checked_chunks(indexes), len(indexes))
 
-    def _regular_chunks(self, indexes: list[int]) -> Iterator[list[list[str]]]:
-        width = len(self.header)
+    def _regular_chunks(self, indexes: list[int]) -> Iterator[list[Sequence[str]]]:
         with io.TextIOWrapper(self._stream(), encoding="utf-8") as lines:
             for _ in range(self.lines_above):
                 lines.readline()
             while text := lines.read(_CHUNK_BYTES) + lines.readline():
-                cells = self._cells_in(text.rstrip("\n") + "\n")
-                first, ends = cells[:: width + 1], cells[width :: width + 1]
-                is_whole = ends == ["\n"] * cells.count("\n") and len(first) == len(ends)
-                if not is_whole or width > self._width or self.header[0] in first:
-                    raise csv.Error("irregular")
-                if not all(map(str.strip, first)) and self._has_blank_row(text):
-                    raise csv.Error("irregular")
-                yield [cells[index :: width + 1] for index in indexes]
+                columns = self._split(text.rstrip("\n") + "\n")
+                if len(columns) != self._width or self.header[0] in columns[0]:
+                    raise csv.Error("not only whole rows of data")
+                if not all(map(str.strip, columns[0])) and self._has_blank_row(text):
+                    raise csv.Error("a blank row")
+                yield [columns[index] for index in indexes]
 
-    def _cells_in(self, text: str) -> list[str]:
-        """Every cell in order, with a newline after the last of each row."""
-        if '"' not in text:
-            return text.replace("\n", f"{self.delimiter}\n{self.delimiter}").split(self.delimiter)[
-                :-1
-            ]
-        rows = zip(self._reader(io.StringIO(text)), repeat("\n"))
-        return list(chain.from_iterable(chain.from_iterable(rows)))
+    def _split(self, text: str) -> Sequence[Sequence[str]]:
+        """The columns of whole lines, or none unless every row is as wide as the header."""
+        width, delimiter = len(self.header), self.delimiter
+        if '"' in text:
+            rows = list(self._reader(io.StringIO(text)))
+            return list(zip(*rows, strict=True)) if set(map(len, rows)) == {width} else []
+        # Each line's end becomes a cell of its own, which shows where the rows are.
+        cells = text.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)[:-1]
+        if cells[width :: width + 1] != ["\n"] * text.count("\n"):
+            return []
+        return [cells[index :: width + 1] for index in range(width)]
 
     def _has_blank_row(self, text: str) -> bool:
         return bool(re.search(rf'^[ "{self.delimiter}]*\n', text, re.MULTILINE))
 
-    def _checked_chunks(self, indexes: list[int]) -> Iterator[list[list[str]]]:
+    def _checked_chunks(self, indexes: list[int]) -> Iterator[list[Sequence[str]]]:
         rows = map(itemgetter(1), self._numbered_rows())
         while chunk := list(islice(rows, _CHUNK_ROWS)):
             yield [list(map(itemgetter(index), chunk)) for index in indexes]
@@ -185,7 +185,7 @@ class _Body:
                 raise InputError(f"{self.name}: line {line}: {error}") from None
 
 
-def _gathered(chunks: Iterable[list[list[str]]], width: int) -> list[list[str]]:
+def _gathered(chunks: Iterable[list[Sequence[str]]], width: int) -> list[list[str]]:
     """Names repeat on many rows of a long table, so one copy of each is kept."""
     columns: list[list[str]] = [[] for _ in range(width)]
     seen: dict[str, str] = {}

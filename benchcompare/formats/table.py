@@ -28,7 +28,10 @@ FLAGS = {
 
 
 class Table:
-    """Columns are fetched on demand; `load` fetches several in one pass over a large file."""
+    """Columns are fetched on demand; `load` fetches several in one pass over a large file.
+
+    A column that is a NumPy array already holds the numbers or the flags that it is read as.
+    """
 
     def __init__(
         self,
@@ -105,6 +108,8 @@ class Table:
     def numbers(self, column: str) -> Floats:
         """Cells as numbers; blank and null are NaN."""
         cells = self.cells(column)
+        if isinstance(cells, np.ndarray):
+            return cells
         if self.delimiter != ";" or not any("." in cell for cell in cells):
             try:
                 return np.fromiter(cells, float, len(cells))
@@ -122,6 +127,8 @@ class Table:
     def flags(self, column: str) -> Bools:
         """Cells as true or false; blank is false."""
         cells = self.cells(column)
+        if isinstance(cells, np.ndarray):
+            return cells
         try:
             meaning = {cell: FLAGS[str(cell).strip().lower()] for cell in set(cells)}
         except (KeyError, TypeError):

@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from benchcompare.core.errors import NoTimingsError
@@ -110,10 +111,7 @@ def _table(document: Document, suite: str, rows: list[Any]) -> Table:
         return f"{suite} results[{row}]".lstrip()
 
     if isinstance(rows[0], _PairedRow):
-        fields = _PairedRow.__struct_fields__
-        return columns_table(
-            document.name, {f: list(map(attrgetter(f), rows)) for f in fields}, place
-        )
+        return columns_table(document.name, _paired_columns(rows), place)
     records = records_table(document.name, rows)
     columns: dict[str, Sequence[Any]] = {title: records.cells(title) for title in records.header}
     for title in ("kernel", "baseline_ns"):
@@ -121,6 +119,15 @@ def _table(document: Document, suite: str, rows: list[Any]) -> Table:
     if "optimized_ns" in columns or FLAG in columns:
         columns["optimized_ns"] = list(map(_delivered, rows))
     return columns_table(document.name, columns, place)
+
+
+def _paired_columns(rows: list[_PairedRow]) -> dict[str, Any]:
+    return {
+        "kernel": [row.kernel for row in rows],
+        "baseline_ns": np.fromiter(map(attrgetter("baseline_ns"), rows), float, len(rows)),
+        "optimized_ns": np.fromiter(map(attrgetter("optimized_ns"), rows), float, len(rows)),
+        FLAG: np.fromiter(map(attrgetter(FLAG), rows), bool, len(rows)),
+    }
 
 
 def _delivered(row: dict[str, Any]) -> Any:

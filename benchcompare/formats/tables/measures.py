@@ -107,7 +107,8 @@ def unit_of(table: Table, title: str, options: ReadOptions) -> str | list[str]:
 def values_of(table: Table, title: str) -> Summary:
     """A cell may be a list of samples, and then its value is their median."""
     cells = table.cells(title)
-    if table.delimiter or set(map(type, cells)).isdisjoint((list, tuple, np.ndarray, bool)):
+    is_flat = table.delimiter or isinstance(cells, np.ndarray)
+    if is_flat or set(map(type, cells)).isdisjoint((list, tuple, np.ndarray, bool)):
         return Summary(table.numbers(title))
     lists = [cell if isinstance(cell, list | tuple | np.ndarray) else [cell] for cell in cells]
     rows = np.repeat(np.arange(len(lists)), list(map(len, lists)))
