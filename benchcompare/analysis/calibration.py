@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from typing import Unpack
 
-import msgspec
 import numpy as np
 
 from benchcompare.analysis.gate import rules_in_force
+from benchcompare.analysis.suggested_config import suggested_config
 from benchcompare.analysis.verdicts.limits import limits_for
 from benchcompare.core import progress
 from benchcompare.core.config import ConfigPath, load_settings
 from benchcompare.core.errors import InputError
-from benchcompare.core.model import Bools, Dataset, Floats
+from benchcompare.core.model import Bools, Floats
 from benchcompare.core.notes import Note
 from benchcompare.core.phrases import counted
 from benchcompare.core.samples import median, ranked
@@ -22,15 +21,16 @@ from benchcompare.reports.calibration import POWER, RUN_COUNTS, Calibration, Det
 from benchcompare.sources.alignment import align
 from benchcompare.sources.selection import everything, machines, of_machine
 from benchcompare.sources.sides import SideInput, SideReader
+from benchcompare.stats.constants import NOISE_FLOOR
 from benchcompare.stats.decision import Samples, decide
-from benchcompare.stats.levels import MAD_TO_SD, NOISE_FLOOR
+from benchcompare.stats.levels import MAD_TO_SD
 from benchcompare.stats.steps import segment
 
 _MIN_RUNS = 3
-_TRUSTED_RUNS = 20
-_TRIAL_KERNELS = 500_000  # trials x kernels, between these limits:
-_TRIALS = (10, 400)
-_HEADROOM = 1.1  # over the widest gap seen between two runs
+_TRUSTED_RUNS = 20  # With fewer, a spike that hits one run in ten may well be absent.
+# A wide suite gets fewer trials, so that trials times kernels stays near this.
+_TRIAL_KERNELS = 500_000
+_MIN_TRIALS, _MAX_TRIALS = 10, 400
 
 
 def calibrate(
@@ -57,20 +57,31 @@ def calibrate(
     noise = MAD_TO_SD * median(np.abs(strays))
     gated = ~limits.muted[kept] & ("regressed" in rules_in_force(settings))
     replays = [_replay(strays, noise, threshold, gated, count) for count in RUN_COUNTS]
-    by_runs = np.array([sizes for _, sizes in replays]).T.tolist()
-    detectable = (dict(zip(RUN_COUNTS, sizes, strict=True)) for sizes in by_runs)
-    names = (column[kept] for column in (data.suites, data.kernels, data.units))
-    figures = (counts[kept], typical, _fraction(noise), _fraction(np.fmax.reduce(strays)))
-    kernels = list(map(Noise, *names, *(column.tolist() for column in figures), detectable))
+    detectable = np.array([sizes for _, sizes in replays]).T.tolist()
+    spread, worst = _fraction(noise), _fraction(np.fmax.reduce(strays))
+    kernels = [
+        Noise(
+            suite=data.suites[column],
+            kernel=data.kernels[column],
+            unit=data.units[column],
+            runs=counts.item(column),
+            typical=typical.item(index),
+            noise=spread.item(index),
+            worst=worst.item(index),
+            detectable=dict(zip(RUN_COUNTS, detectable[index], strict=True)),
+        )
+        for index, column in enumerate(kept.tolist())
+    ]
     gaps = _fraction(np.fmax.reduce(strays) - np.fmin.reduce(strays))
+    fastest_ns = np.where(data.units == "ns", np.fmin.reduce(data.head.values), np.nan)[kept]
     return Calibration(
-        1,
-        len(costs),
-        settings.threshold,
-        [detection for detection, _ in replays],
-        sorted(kernels, key=lambda kernel: (-kernel.noise, -kernel.worst)),
-        _config(data, kept.tolist(), gaps, settings.threshold),
-        reader.notes + _caveats(strays, threshold),
+        schema_version=1,
+        runs=len(costs),
+        threshold=settings.threshold,
+        by_runs=[detection for detection, _ in replays],
+        kernels=sorted(kernels, key=lambda kernel: (-kernel.noise, -kernel.worst)),
+        config=suggested_config(data.labels[kept], gaps, fastest_ns, settings.threshold),
+        notes=reader.notes + _caveats(strays, threshold),
     )
 
 
@@ -79,9 +90,11 @@ def _replay(
 ) -> tuple[Detection, Floats]:
     """Deal the runs out at random to two sides, again and again."""
     progress.report(f"replaying {counted(runs, 'run')} a side")
-    random = np.random.default_rng(runs)  # fixed, so that the same input gives the same report
+    random = np.random.default_rng(runs)  # The same input must give the same report.
     simulated = 2 * runs > len(strays)
-    alarms, needed = 0, np.empty((int(np.clip(_TRIAL_KERNELS // len(noise), *_TRIALS)), len(noise)))
+    trials = int(np.clip(_TRIAL_KERNELS // len(noise), _MIN_TRIALS, _MAX_TRIALS))
+    alarms = 0
+    needed = np.empty((trials, len(noise)))  # The least slowdown that each trial would catch.
     for trial in needed:
         if simulated:
             dealt = random.normal(size=(2 * runs, len(noise))) * np.maximum(noise, NOISE_FLOOR)
@@ -94,30 +107,18 @@ def _replay(
     rank = (np.isfinite(needed).sum(axis=0) * POWER).astype(int)
     sizes = _fraction(np.fmax(ranked(np.sort(needed, axis=0), rank), threshold))
     middle, noisy = np.quantile(sizes, (0.5, 0.9)).tolist()
-    return Detection(runs, alarms / len(needed), middle, noisy, simulated), sizes
+    detection = Detection(
+        runs=runs,
+        false_alarm_rate=alarms / trials,
+        detectable=middle,
+        detectable_on_noisy=noisy,
+        simulated=simulated,
+    )
+    return detection, sizes
 
 
 def _fraction(cost: Floats) -> Floats:
     return np.expm1(np.minimum(cost, 20))
-
-
-def _config(data: Dataset, columns: list[int], gaps: Floats, threshold: float) -> str:
-    """Thresholds that no pair of these runs would have crossed."""
-    percents = np.ceil(gaps * _HEADROOM * 100)
-    overall = max(round(threshold * 100, 6), math.ceil(np.median(percents)))
-    lines = [f'threshold = "{overall:.10g}%"']
-    rules = [
-        f'  {{ threshold = "{percent:.0f}%", match = {_pattern(data.labels[column])} }},'
-        for percent, column in sorted(zip(percents.tolist(), columns, strict=True), reverse=True)
-        if percent > overall
-    ]
-    return "\n".join([*lines, "kernels = [", *rules, "]"] if rules else lines) + "\n"
-
-
-def _pattern(name: str) -> str:
-    """A JSON string is a TOML string too."""
-    text = msgspec.json.encode(name).decode()
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in text)
 
 
 def _caveats(strays: Floats, threshold: Floats) -> list[Note]:

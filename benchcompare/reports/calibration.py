@@ -22,17 +22,17 @@ class Noise(Struct):
     unit: str
     runs: int
     typical: float
-    noise: float  # robust standard deviation of one run
-    worst: float  # the worst run against the typical one
-    detectable: dict[int, float]  # by runs a side
+    noise: float  # The robust standard deviation of one run.
+    worst: float  # The worst run against the typical one.
+    detectable: dict[int, float]  # By runs a side.
 
 
 class Detection(Struct):
-    runs: int  # a side
-    false_alarm_rate: float  # of the whole gate
-    detectable: float  # on the median kernel
-    detectable_on_noisy: float  # on nine kernels in ten
-    simulated: bool  # from normal noise, because there were too few runs to deal out
+    runs: int  # A side.
+    false_alarm_rate: float  # Of the whole gate.
+    detectable: float  # On the median kernel.
+    detectable_on_noisy: float  # On nine kernels in ten.
+    simulated: bool  # From normal noise, because there were too few runs to deal out.
 
 
 class Calibration(Report):
@@ -40,8 +40,8 @@ class Calibration(Report):
     runs: int
     threshold: float
     by_runs: list[Detection]
-    kernels: list[Noise]  # noisiest first
-    config: str  # TOML
+    kernels: list[Noise]  # Noisiest first.
+    config: str  # Suggested limits for one run a side, as TOML.
     notes: list[Note]
 
     def to_frame(self) -> "pd.DataFrame":

@@ -18,6 +18,8 @@ UNCHANGED_TAIL = 0.1
 UNCHANGED_THRESHOLDS = 1.8
 # A slowdown this large stops the gate even where noise could explain it.
 LARGE_CHANGE = math.log(1.2)
+# A geomean has an interval only if this much of its weight was measured more than once.
+REPEATED_WEIGHT = 0.9
 
 # --- Noise ---
 
@@ -48,7 +50,9 @@ SUITE_NOISE_SHARE = 0.75
 PREDICTION_TAIL = 0.002
 # The next spike is allowed to be this many times the largest so far, because tails are heavy.
 SPIKE_HEADROOM = 2.0
-# This share of past runs is taken to be bad, and is not allowed to widen the limits.
+# A past run is bad if its kernels strayed this many times as far as in the median run.
+BAD_RUN_RATIO = 2.0
+# This share of past runs may be left out as bad, and as many of the rest may exceed the limits.
 BAD_RUN_SHARE = 0.1
 # Kernels may share their spikes with this part of the suite, those nearest in duration.
 NEIGHBOUR_SHARE = 0.1

@@ -29,7 +29,7 @@ def estimate(samples: Samples) -> Contrast:
     assert samples.history is not None
     medians, threshold = single_value.estimate(samples), samples.threshold
     base, head = medians.before, medians.after
-    past = latest_runs(samples.history, samples.before)
+    past = by_blocks(latest_runs, samples.history, samples.before)
     recent = median(past[-LEVEL_RUNS:])
     # Neither measure of noise is inflated by an old step, which was a real change.
     residuals = past - by_blocks(_running_median, past)

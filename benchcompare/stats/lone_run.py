@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from benchcompare.core.model import Bools
+from benchcompare.core.model import Bools, Floats
 from benchcompare.core.samples import median
 from benchcompare.stats import single_value
+from benchcompare.stats.blocks import by_blocks
 from benchcompare.stats.constants import MIN_REFERENCE_RUNS
 from benchcompare.stats.contrast import Contrast, Samples
 from benchcompare.stats.levels import MAD_TO_SD
@@ -21,9 +22,7 @@ def applies(samples: Samples) -> Bools:
 def estimate(samples: Samples) -> Contrast:
     medians = single_value.estimate(samples)
     lone_head = samples.runs_after == 1
-    many = latest_runs(
-        np.where(lone_head, samples.before, np.nan), np.where(lone_head, np.nan, samples.after)
-    )
+    many = by_blocks(_repeated_side, samples.before, samples.after, lone_head)
     levels = np.where(lone_head, medians.before, medians.after)
     residuals = many - levels
     noise = MAD_TO_SD * median(np.abs(residuals))
@@ -37,3 +36,7 @@ def estimate(samples: Samples) -> Contrast:
         critical_change=np.where(lone_is_slower, expected.slower, expected.faster(residuals)),
         set_aside=medians.set_aside,
     )
+
+
+def _repeated_side(before: Floats, after: Floats, lone_head: Bools) -> Floats:
+    return latest_runs(np.where(lone_head, before, np.nan), np.where(lone_head, np.nan, after))

@@ -7,17 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from benchcompare.core.model import Floats
-from benchcompare.stats.student import critical
-
-_REPEATED_WEIGHT = 0.9  # with less of the weight measured twice, the error is unknown
+from benchcompare.stats.constants import REPEATED_WEIGHT
+from benchcompare.stats.student import TAIL_95, critical
 
 
 class Mean(NamedTuple):
     value: float
-    error: float = np.nan  # the standard error; NaN if unknown
+    error: float = np.nan  # The standard error; NaN if unknown
     df: float = np.nan
 
-    def margin(self, tail: float = 0.025) -> float:
+    def margin(self, tail: float = TAIL_95) -> float:
         """Half the width of the interval that leaves `tail` on each side; NaN if unknown."""
         if np.isnan(self.error):
             return np.nan
@@ -34,7 +33,7 @@ def mean_change(change: Floats, error: Floats, weights: Floats, *sides: Floats) 
     value = float(weights @ change)
     counts = [np.isfinite(costs).sum(axis=0) for costs in sides]
     repeated = np.isfinite(error) & (np.max(counts, axis=0) > 1)
-    if weights[repeated].sum() < _REPEATED_WEIGHT:
+    if weights[repeated].sum() < REPEATED_WEIGHT:
         return Mean(value)
     per_run, df, inverse_runs = 0.0, 0, 0.0
     for costs, count in zip(sides, counts, strict=True):

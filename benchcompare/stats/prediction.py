@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchcompare.core.model import Floats
-from benchcompare.stats.blocks import by_blocks
 from benchcompare.stats.constants import (
+    BAD_RUN_RATIO,
     BAD_RUN_SHARE,
     MAX_REFERENCE_RUNS,
     NEIGHBOUR_SHARE,
@@ -37,13 +37,9 @@ class Prediction(NamedTuple):
 
 def latest_runs(*parts: Floats) -> Floats:
     """Each kernel's own latest runs, in order, with any gaps moved to the top."""
-
-    def latest(*blocks: Floats) -> Floats:
-        costs = np.concatenate(blocks)
-        order = np.argsort(np.isfinite(costs), axis=0, kind="stable")
-        return np.take_along_axis(costs, order[-MAX_REFERENCE_RUNS:], axis=0)
-
-    return by_blocks(latest, *parts)
+    costs = np.concatenate(parts)
+    order = np.argsort(np.isfinite(costs), axis=0, kind="stable")
+    return np.take_along_axis(costs, order[-MAX_REFERENCE_RUNS:], axis=0)
 
 
 def predict(residuals: Floats, own_noise: Floats, levels: Floats, threshold: Floats) -> Prediction:
@@ -64,8 +60,9 @@ def predict(residuals: Floats, own_noise: Floats, levels: Floats, threshold: Flo
 def _without_bad_runs(residuals: Floats, ordinary: Floats) -> Floats:
     """One run in which everything was slow must not blind the test for every kernel."""
     badness = np.clip(residuals / ordinary, 0, 1).mean(axis=1)
-    bad = int(BAD_RUN_SHARE * len(residuals))
-    return residuals[np.argsort(badness)[: len(residuals) - bad]]
+    most = int(BAD_RUN_SHARE * len(residuals))
+    worst_kept = np.sort(badness)[-most - 1]
+    return residuals[badness <= max(worst_kept, BAD_RUN_RATIO * middle(badness))]
 
 
 def _shared_spikes(residuals: Floats, ordinary: Floats, levels: Floats) -> Floats:

@@ -34,3 +34,33 @@ def test_the_command(runs):
     done = run("calibrate", "runs.csv.gz")
     assert done.returncode == 0 and "simulated" in done.stdout and 'match = "k019"' in done.stdout
     refused(run("calibrate", write("one.csv", "kernel,ns\na,1")), "one.csv", "at least 3")
+
+
+@pytest.mark.parametrize("quiet_ns", [1e6, 4000])
+def test_absolute_jitter_gets_a_floor_that_hides_no_quiet_kernel(quiet_ns):
+    random = np.random.default_rng(0)
+    tiny = np.linspace(2000, 6000, 15) + random.normal(0, 200, (30, 15))
+    runs = np.hstack([tiny, quiet_ns * random.lognormal(0, 0.002, (30, 1))])
+    suggested = calibrate(frame(runs)).config
+    assert suggested.startswith('threshold = "5%"\nfloor = ')
+    assert suggested.count("match") <= 2
+
+    config = write("benchcompare.toml", suggested)
+    assert calibrate(frame(runs), config=config).by_runs[0].false_alarm_rate == 0
+    head = runs[1:2] * ([1] * 15 + [1.12])
+    result = compare(frame(runs[:1]), frame(head), config=config)
+    assert [row.kernel for row in result.kernels if row.fails] == ["k015"]
+
+
+def test_relative_noise_gets_a_threshold_and_no_floor():
+    runs = np.geomspace(1e3, 1e7, 20) * np.random.default_rng(0).lognormal(0, 0.03, (30, 20))
+    suggested = calibrate(frame(runs)).config
+    assert "floor" not in suggested and not suggested.startswith('threshold = "5%"')
+
+
+def test_noisy_kernels_do_not_raise_the_threshold_of_a_quiet_one():
+    noise = [0.06] * 9 + [0.002]
+    runs = np.geomspace(1e7, 1e3, 10) * np.random.default_rng(0).lognormal(0, noise, (30, 10))
+    config = write("benchcompare.toml", calibrate(frame(runs)).config)
+    head = runs[1:2] * ([1] * 9 + [1.07])
+    assert compare(frame(runs[:1]), frame(head), config=config).summary.verdicts["regressed"] == 1

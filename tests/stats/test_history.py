@@ -66,3 +66,29 @@ def test_only_the_same_machine_counts(runs):
         unknown.kernels[0].evidence == "single"
         and "--machine" in notes(unknown)["history_unused"].message
     )
+
+
+def test_one_bad_past_run_does_not_blind_the_rule(runs):
+    runs[12] *= 1.5
+    runs[-1, 0] *= 1.08
+    assert judge(runs).kernels[0].verdict == "regressed"
+
+
+def test_a_lucky_base_is_set_aside_where_earlier_runs_were_as_lucky(runs):
+    runs[[3, 9, -2], 0] /= 1.3
+    result = judge(runs)
+    row = result.kernels[0]
+    assert row.verdict == "unchanged" and row.ratio == pytest.approx(1, abs=0.02)
+    assert "runs_set_aside" in notes(result)
+
+
+@pytest.mark.parametrize("runs_ago", [2, 3, 4, 5])
+def test_a_recent_gain_is_not_taken_for_luck(runs, runs_ago):
+    runs[-1 - runs_ago : -1, 0] /= 1.12
+    assert judge(runs).kernels[0].verdict == "regressed"
+
+
+@pytest.mark.parametrize("runs_ago", [1, 2, 3, 4])
+def test_head_is_not_blamed_for_a_slowdown_that_base_already_has(runs, runs_ago):
+    runs[-1 - runs_ago :, 0] *= 1.4
+    assert judge(runs).gate.passed
