@@ -14,6 +14,7 @@ import time
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from perf import inputs, producer_inputs
 
 WORK = Path(tempfile.mkdtemp(prefix="benchcompare-perf-"))
