@@ -72,6 +72,14 @@ def test_timestamps_are_subtracted_as_integers(header):
     error(header + "\n", "no results")
 
 
+def test_a_long_trace_is_read_whole_and_its_faults_are_placed():
+    trace = HEADER + dispatches([100] * 40_000 + [300] * 40_000)
+    assert times(trace) == {"k": 200}
+    error(trace + "Agent 2,k,10", "line 80002: .*whole rows")
+    error(trace + "Agent 2,k,1.5e+15,2,1,1,1", "line 80002: .*whole ns")
+    error(trace.encode() + b"\xfe,1", "line 80002")
+
+
 def test_like_launch_shapes_are_compared():
     large = dispatches(around(1e6), grid=4096)
     base = HEADER + large + dispatches(around(1e4))

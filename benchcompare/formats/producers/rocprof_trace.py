@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -10,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from benchcompare.core.errors import InputError
 from benchcompare.core.model import Floats, Run
 from benchcompare.core.settings import ReadOptions
 from benchcompare.formats.document import Document
@@ -39,6 +41,7 @@ _SPELLINGS = {
 _COUNTER = "Counter_Name"  # A counter collection repeats each dispatch for every counter.
 _CLOCK_NS = 10**12  # A dispatch from 0 to later than this has no start; it did not take so long.
 _BLOCK_BYTES = 1 << 20
+_SPACES = re.compile(rb"\n +(?=[\r\n]|$)")
 _SEPARATOR = "\0"
 
 
@@ -134,21 +137,29 @@ def _batches(document: Document, table: Table, types: dict[str, Any]) -> Iterato
     import pyarrow as pa
     from pyarrow import csv
 
-    def on_odd_row(row: Any) -> str:
-        return "error" if row.text.strip(f" {table.delimiter}") else "skip"
-
     title_at = {table.index(title): title for title in types}
-    reading = csv.ReadOptions(
-        use_threads=False,
-        block_size=_BLOCK_BYTES,
-        skip_rows=table.lines_above,
-        column_names=[title_at.get(at, str(at)) for at in range(len(table.header))],
-    )
-    parsing = csv.ParseOptions(delimiter=table.delimiter, invalid_row_handler=on_odd_row)
+    names = [title_at.get(at, str(at)) for at in range(len(table.header))]
+    parsing = csv.ParseOptions(delimiter=table.delimiter)
     converting = csv.ConvertOptions(column_types=types, include_columns=list(types))
-    try:
-        with document.stream() as stream:
-            yield from csv.open_csv(stream, reading, parsing, converting)
-    except pa.ArrowException as error:
-        cause = f"a kernel trace needs whole rows, and timestamps in whole ns: {error}"
-        raise document.error(cause) from None
+    lines_before = 0
+    with document.stream() as stream:
+        while block := stream.read(_BLOCK_BYTES) + stream.readline():
+            above = 0 if lines_before else table.lines_above
+            reading = csv.ReadOptions(use_threads=False, skip_rows=above, column_names=names)
+            text = block + b"\n\n"
+            if b"\n " in text:  # Arrow skips empty lines, but not lines of spaces.
+                text = _SPACES.sub(b"\n", text)
+            try:
+                rows = csv.read_csv(pa.BufferReader(text), reading, parsing, converting)
+            except pa.ArrowException as error:
+                raise _unreadable(document, str(error), lines_before) from None
+            yield from rows.to_batches()
+            lines_before += block.count(b"\n")
+
+
+def _unreadable(document: Document, message: str, lines_before: int) -> InputError:
+    """Arrow counts rows from the start of the block that it was given."""
+    row = re.search(r"Row #(\d+): (.*)", message)
+    place, detail = (f"line {lines_before + int(row[1])}", row[2]) if row else ("", message)
+    cause = f"a kernel trace needs whole rows, and timestamps in whole ns: {detail}"
+    return document.error(cause, place)
