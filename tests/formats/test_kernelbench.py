@@ -63,6 +63,13 @@ def test_a_rerun_of_one_problem_changes_nothing_for_the_rest(baseline):
     assert second.summary.fast_p == first.summary.fast_p
 
 
+def test_a_rerun_that_died_before_naming_its_gpu_fails_only_its_own_problem(baseline):
+    write("runs/all.json", PROBLEMS)
+    write("runs/again.json", {"2": [evaluation(-1.0, False, compiled=False)]})
+    found = compare("runs", baseline=baseline, level=1).kernels
+    assert [row.verdict for row in found[:2]] == [None, "failed"]
+
+
 def test_an_error_beside_a_time_is_a_failure():
     assert times({"1": evaluation(1.0, cuda_error="illegal address")}) == {"1": "failed"}
 

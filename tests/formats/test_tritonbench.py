@@ -6,6 +6,7 @@ import pytest
 from producer_files import error, pair, read, times
 from support import notes, rows, write
 
+import benchcompare
 from benchcompare import compare
 
 CSV = (
@@ -141,3 +142,11 @@ def test_ci_records_keep_medians_and_gpus_and_crashes():
         ("MI350", "failed"),
         ("MI350", pytest.approx(3e6)),
     ]
+
+
+def test_operators_with_different_metrics_share_a_store():
+    for side, scale in (("old", 1), ("new", 2)):
+        write(f"{side}/a.json", {"tritonbench_a_fwd[x_1-k]_latency": scale})
+        write(f"{side}/b.json", {"tritonbench_b_fwd[x_1-k]_tflops": 8 / scale})
+    benchcompare.record("old", "store", commit="aaaa")
+    assert [row.verdict for row in compare("store", "new").kernels] == ["regressed"] * 2
