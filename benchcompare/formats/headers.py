@@ -6,7 +6,7 @@ import re
 
 from benchcompare.core.units import is_unit
 
-_BRACKETED = re.compile(r"(.*?)[\s_]*[(\[\uff08]([^()\[\]]+)[)\]\uff09]")
+_BRACKETED = re.compile(r"(.*)[(\[\uff08]([^()\[\]\uff08]{1,40})[)\]\uff09]")
 _WORD_BREAK = re.compile(r"[\s_.,-]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _GLUED = re.compile(r"(baseline|optimized|time|duration|latency)(ns|us|µs|ms|s)")
 # As a title's last word these are names of tensors and sizes, or `min` for minimum.
@@ -35,7 +35,7 @@ def split_unit(title: str) -> tuple[str, str]:
     The unit is empty where the title has none.
     """
     if (match := _BRACKETED.fullmatch(title)) and is_unit(match[2]):
-        return match[1], match[2].strip()
+        return match[1].rstrip(" _"), match[2].strip()
     if match := _GLUED.fullmatch(letters(title)):
         return match[1], match[2]
     *stem, last = [word for word in _WORD_BREAK.split(title) if word] or [""]

@@ -61,7 +61,8 @@ def summary_rows(columns: Sequence[Sequence[str]]) -> list[str]:
     A kernel may be called `sum`, and `total` may be measured, so the numbers must bear it out.
     """
     size = end = len(columns[0])
-    while end > 1 and re.fullmatch(_TITLE, _title(columns, end - 1), re.IGNORECASE):
+    least = max(1, size - len(_SUMMARIES))
+    while end > least and re.fullmatch(_TITLE, _title(columns, end - 1), re.IGNORECASE):
         end -= 1
     for first in range(end, size):
         if all(_sums_up(columns, first, row) for row in range(first, size)):

@@ -21,6 +21,7 @@ from benchcompare.formats.numbers import (
 from benchcompare.formats.text_columns import respelled
 
 HEADER_WITHIN_BYTES = 1 << 16  # Titles and a profiler's chatter may come first.
+MAX_COLUMNS = 1000
 FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), True),
     **dict.fromkeys(("false", "no", "n", "f", "0", "0.0", "", "none", "nan"), False),
@@ -64,13 +65,14 @@ class Table:
 
     def load(self, *columns: str) -> None:
         """Fetch those of `columns` that exist."""
+        self._require_few_columns()
         wanted = sorted({self.index(c) for c in columns if c and self.has(c)} - self._cells.keys())
         if wanted:
             self._cells.update(zip(wanted, self._fetch(wanted), strict=True))
 
     def cells(self, column: str) -> Sequence[Any]:
-        index = self.index(column)
-        if index not in self._cells:
+        self._require_few_columns()
+        if (index := self.index(column)) not in self._cells:
             (self._cells[index],) = self._fetch([index])
         return self._cells[index]
 
@@ -148,6 +150,13 @@ class Table:
         problem = "more than one" if key in self._keys else "no"
         raise InputError(f"{self.name}: {problem} column {column!r} in {', '.join(self.header)}")
 
+    def _require_few_columns(self) -> None:
+        if len(self.header) > MAX_COLUMNS:
+            raise InputError(
+                f"{self.name}: {len(self.header):,} columns is over the limit of {MAX_COLUMNS:,}; "
+                "give each kernel a row, not a column"
+            )
+
     def _proven_mark(self) -> str:
         self.load(*self.header)
         return decimal_mark(chain.from_iterable(self._cells.values()))
@@ -199,9 +208,9 @@ def flattened(table: Table, keep: Callable[[str], bool]) -> Table:
     ]
     for title in nested:
         inner = records_table(table.name, [cell or {} for cell in columns.pop(title)])
+        taken = set(map(letters, [*table.header, *columns]))
         for key in filter(None, inner.header):
-            is_taken = letters(key) in map(letters, [*table.header, *columns])
-            columns[f"{title}.{key}" if is_taken else key] = inner.cells(key)
+            columns[f"{title}.{key}" if letters(key) in taken else key] = inner.cells(key)
     return columns_table(table.name, columns, table.place) if nested else table
 
 

@@ -115,6 +115,7 @@ def test_data_frames_in_and_out():
         ("kernel,ns\n", ["no results"]),
         ({"suite": "s", "results": []}, ["no results"]),
         ({"suite": "s", "results": [{"baseline_ns": 1}]}, ["kernel", "results[0]"]),
+        ([{"kernel": "k", "ns": 1, f"key{i}": 1} for i in range(2000)], ["limit of 1,000"]),
         ({"hello": 1}, ["known format"]),
         (b"kernel,ns\ncaf\xe9,1\n", ["line 2", "UTF-8"]),
         ("[" * 100_000, ["nested"]),
