@@ -12,7 +12,7 @@ import numpy as np
 from benchcompare.analysis.remarks import baseline_change
 from benchcompare.analysis.verdicts.findings import Findings
 from benchcompare.core import phrases
-from benchcompare.core.model import Dataset, Run
+from benchcompare.core.model import LAUNCH_FIELDS, Dataset, Run, Side
 from benchcompare.core.notes import Note
 from benchcompare.core.phrases import counted, listed
 from benchcompare.sources.machines import machine_of
@@ -21,6 +21,7 @@ from benchcompare.stats.decision import BETTER, CONFIRMING_RUNS, WORSE
 _RENAME_CANDIDATES = 200  # A side. The search is quadratic.
 _RENAME_SIMILARITY = 0.7
 _COPIED_VALUES = 20  # Fewer kernels may agree by chance.
+_CHANGED_FIELDS = 3  # That are named at the top.
 _NOISE_CHANGES = 2  # Each way, before their balance says anything.
 
 
@@ -29,6 +30,8 @@ def caveats_on(findings: Findings) -> Iterator[Note]:
     if data.base:
         yield from _copies(findings, data.base.sources)
         yield from _environment(data, data.base.sources)
+        yield from _other_parameters(data)
+        yield from _without_base(data, data.base)
     elif settings.max_speedup_drop is not None or settings.max_total is not None:
         message = "With one side, --max-speedup-drop and --max-total have nothing to check."
         yield Note("rule_needs_base", message, prominent=True)
@@ -92,6 +95,31 @@ def _environment(data: Dataset, base: Sequence[Run]) -> Iterator[Note]:
             where = f" on {machine}" if len(machines) > 1 else ""
             message = f"The sides were measured differently{where}: {'; '.join(differences)}."
             yield Note("environment_differs", message, prominent=True, subject=machine or None)
+
+
+def _other_parameters(data: Dataset) -> Iterator[Note]:
+    """A launch is expected to change with the code. Anything else may make another measurement."""
+    changed: dict[str, list[int]] = defaultdict(list)
+    for column, fields in data.differences.items():
+        for name in fields.keys() - {*LAUNCH_FIELDS, "category"}:
+            changed[name].append(column)
+    for name, columns in sorted(changed.items())[:_CHANGED_FIELDS]:
+        old, new = data.differences[columns[0]][name]
+        message = (
+            f"The sides differ in {name} for {counted(len(columns), 'kernel')}, such as from "
+            f"{listed([old])} to {listed([new])} for {listed([data.labels[columns[0]]])}."
+        )
+        yield Note("parameters_differ", message, prominent=True, subject=name)
+
+
+def _without_base(data: Dataset, base: Side) -> Iterator[Note]:
+    in_base, in_head = base.reported, data.head.reported
+    new = [
+        group for group, at in data.groups.items() if in_head[at].any() and not in_base[at].any()
+    ]
+    if names := [" on ".join(filter(None, reversed(group))) or "unnamed kernels" for group in new]:
+        message = f"Base has no result at all for {listed(names)}, so nothing there was compared."
+        yield Note("no_base", message, prominent=True)
 
 
 def _unconfirmed(findings: Findings) -> Iterator[Note]:

@@ -18,7 +18,7 @@ from benchcompare.analysis.rules import LIMITS
 from benchcompare.analysis.totals import most_lost_first, totals, totals_by, worst_first
 from benchcompare.analysis.verdicts.findings import Findings, assess
 from benchcompare.core.config import ConfigPath, load_settings
-from benchcompare.core.errors import BenchcompareError, MetricError
+from benchcompare.core.errors import BenchcompareError, MetricError, SettingsError
 from benchcompare.core.model import Context, Dataset, Side
 from benchcompare.core.notes import Note
 from benchcompare.core.settings import Options, Settings
@@ -46,6 +46,8 @@ def compare(
     """
     settings = load_settings(config, options)
     gate.rules_in_force(settings)
+    if head is None and settings.reading.last > 1 and "last" in options:
+        raise SettingsError("--last applies to a store as base, and an audit has no base")
     described = load_context(context)
     try:
         data, notes = _read(base, head, history, described, settings)

@@ -24,7 +24,7 @@ _FORMS = """Give the sides in one of these forms:
 @shared.gate
 @shared.part
 @shared.reading
-@click.option("--last", metavar="N", type=int, help="Commits to take from a store as a side [1].")
+@click.option("--last", metavar="N", type=int, help="Commits to take from a store as base [1].")
 @click.version_option(__version__, prog_name="benchcompare", message="%(prog)s %(version)s")
 def command(
     paths: tuple[str, ...],

@@ -19,7 +19,7 @@ from benchcompare.sources.index import Index
 from benchcompare.sources.machines import on_machines
 from benchcompare.sources.matrices import Placed, build_side, stand_in_for_zero
 from benchcompare.sources.parameters import Listing, distinguish
-from benchcompare.sources.suites import in_common_suites
+from benchcompare.sources.suites import in_common_suites, with_blocks
 
 
 def align(
@@ -41,6 +41,7 @@ def align(
     for side in ("base", "history") if settings.rename else ():
         sides[side] = [_renamed(run, settings.rename, renamed) for run in sides[side]]
     sides = in_common_suites(sides, settings.suites)
+    sides = _with_common_fields(sides)
     machines = on_machines(sides, settings.reading.machine)
     if not over_time:
         sides = {side: _with_needed_placeholders(sides[side], machines[side]) for side in sides}
@@ -122,6 +123,25 @@ def _renamed(run: Run, rename: Mapping[str, str], used: set[str]) -> Run:
             raise InputError(f"--rename would merge two kernels of base: {', '.join(new_names)}")
         blocks.append(replace(block, kernels=names) if new_names else block)
     return replace(run, measurements=blocks)
+
+
+def _with_common_fields(sides: dict[str, list[Run]]) -> dict[str, list[Run]]:
+    """`M` in one file is `m` in another, unless some file has both."""
+    blocks = [block for runs in sides.values() for run in runs for block in run.measurements]
+    layouts = dict.fromkeys(tuple(block.attributes) for block in blocks)
+    if any(len(set(map(str.lower, names))) < len(names) for names in layouts):
+        return sides
+    first: dict[str, str] = {}
+    spelled = {name: first.setdefault(name.lower(), name) for names in layouts for name in names}
+    if len(first) == len(spelled):
+        return sides
+
+    def respelled(block: Measurements) -> list[Measurements]:
+        attributes = {spelled[name]: texts for name, texts in block.attributes.items()}
+        parameters = tuple(spelled[name] for name in block.parameters)
+        return [replace(block, attributes=attributes, parameters=parameters)]
+
+    return {side: with_blocks(runs, respelled) for side, runs in sides.items()}
 
 
 def _with_needed_placeholders(runs: list[Run], machines: list[str]) -> list[Run]:

@@ -15,7 +15,8 @@ Variant = tuple[str, ...]
 # Fields that state the problem, and not how it is solved. With another value of one of these, a
 # kernel is never the same measurement.
 _PROBLEM = re.compile(
-    r"[a-z]\d?|.*(size|shape|dim|len|batch|type|precision|head|token|row|col|elem|byte|input).*",
+    r"[a-z]\d?|op|.*(size|shape|dim|len|batch|type|precision|head|token|row|col|elem|byte|input"
+    r"|layout|trans|causal|stride|width|height|channel|direction).*",
     re.IGNORECASE,
 )
 _TUNING = re.compile(r".*(block|tile|group|warp|wave|grid).*", re.IGNORECASE)

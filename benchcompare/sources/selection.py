@@ -60,10 +60,10 @@ def on_branch(runs: list[Run], ref: str | None, store: str, notes: list[Note]) -
     return chosen
 
 
-def as_base(
+def usable_as_base(
     runs: list[Run], head: Sequence[Run], options: ReadOptions, notes: list[Note]
 ) -> list[Run]:
-    """A store as base: for each suite and machine, the latest commits before head's own."""
+    """The stored runs from head's machines that came before head's own commit."""
     runs = of_machine(runs, options)
     if not (same := on_heads_machines(runs, head, options.machine)):
         machine = runs[-1].machine_name
@@ -71,12 +71,12 @@ def as_base(
         message = f"The stored runs are from {machine}; choose with --machine."
         notes.append(Note("store_machine", message, prominent=True, subject=machine))
     if earlier := before_head(same, head):
-        return latest(earlier, options)
+        return earlier
     digests = {run.digest for run in head}
     if others := [run for run in same if run.digest not in digests]:
         message = "The store has no run from before head's own commit, so base is not an older one."
         notes.append(Note("no_earlier_commit", message, prominent=True))
-    return latest(others or same, options)
+    return others or same
 
 
 def before_head(runs: list[Run], head: Sequence[Run]) -> list[Run]:
@@ -88,15 +88,15 @@ def before_head(runs: list[Run], head: Sequence[Run]) -> list[Run]:
     return [run for run in runs[: own[0] if own else None] if run.digest not in digests]
 
 
-def latest(runs: list[Run], options: ReadOptions) -> list[Run]:
-    """Each machine's suites may have been recorded at different commits, so each has its own."""
+def latest(runs: list[Run], count: int) -> list[Run]:
+    """The runs of the last `count` commits. Each machine's suites may have different ones."""
     commits: dict[tuple[str, str], list[str]] = defaultdict(list)
     chosen = []
     for run in reversed(runs):
         commit, blocks = run.commit or run.time, []
         for block in run.measurements:
             wanted = commits[machine_of(run), block.suite]
-            if commit not in wanted and len(wanted) < options.last:
+            if commit not in wanted and len(wanted) < count:
                 wanted.append(commit)
             if commit in wanted:
                 blocks.append(block)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
@@ -15,12 +15,15 @@ from benchcompare.core.phrases import listed
 from benchcompare.core.settings import ReadOptions
 from benchcompare.formats.registry import from_version_1
 from benchcompare.sources.copies import without_copies
+from benchcompare.sources.earlier import kernels_from_earlier
 from benchcompare.sources.files import RESULT_SUFFIXES, Part, read_part
 from benchcompare.sources.machines import machine_of, machines_in, named_machine
-from benchcompare.sources.selection import as_base, find_store, latest, of_machine, on_branch
+from benchcompare.sources.selection import find_store, latest, of_machine, on_branch, usable_as_base
 
 SideInput: TypeAlias = "Part | Sequence[Part]"
 Chooser: TypeAlias = Callable[[list[Run]], list[Run]]
+
+_EARLIER_RUNS = 60  # How far back a store is searched for a kernel that its latest commit lacks.
 
 
 class SideReader:
@@ -45,16 +48,45 @@ class SideReader:
         self.options = replace(options, stored_metrics=agreed)
 
     def read_head(self, side: SideInput) -> list[Run]:
+        """From a store, head is the latest commit alone."""
         for folder, _ in filter(None, map(find_store, _parts(side))):
             if loose := _loose_results(folder):
                 raise InputError(f"{folder} is a store, but also holds {loose}; record or move it")
-        runs = self._of_named_machine(self.read(side))
-        _require_one_commit(runs)
+        runs = self.read(side, lambda stored: latest(of_machine(stored, self.options), 1))
+        runs = self._of_named_machine(runs)
+        if mixed := _mixed_commits(runs):
+            raise InputError(
+                f"head holds runs of several commits, which are not repeats of one measurement: "
+                f"{mixed}. Give the runs of one commit, or use benchcompare trends"
+            )
         return runs
 
     def read_base(self, side: SideInput, head: list[Run]) -> list[Run]:
-        runs = self.read(side, lambda stored: as_base(stored, head, self.options, self.notes))
-        return self._of_named_machine(runs)
+        passed_over: list[Run] = []
+
+        def choose(stored: list[Run]) -> list[Run]:
+            usable = usable_as_base(stored, head, self.options, self.notes)
+            chosen = latest(usable, self.options.last)
+            sources = {run.source for run in chosen}
+            passed_over.extend(run for run in usable if run.source not in sources)
+            return chosen
+
+        runs = self._of_named_machine(self.read(side, choose))
+        if self.options.last == 1 and (mixed := _mixed_commits(runs)):
+            message = f"Base holds runs of several commits, and they count as repeats: {mixed}."
+            self.notes.append(Note("base_commits", message, prominent=True))
+        if passed_over:
+            earlier = self._loaded(reversed(passed_over[-_EARLIER_RUNS:]))
+            if older := list(kernels_from_earlier(head, runs, earlier)):
+                names = listed(
+                    sorted({k for r in older for b in r.measurements for k in b.kernels})
+                )
+                message = (
+                    f"The store's latest commit lacks {names}, so an earlier one is their base."
+                )
+                self.notes.append(Note("earlier_base", message, prominent=True))
+                runs += older
+        return runs
 
     def read(
         self,
@@ -88,16 +120,21 @@ class SideReader:
         return self._stores[folder]
 
     def _read_store(self, folder: Path, ref: str | None, choose: Chooser | None) -> list[Run]:
-        from benchcompare.store.reading import load_run
-
         if loose := _loose_results(folder):
             message = f"{folder} is read as a store, so {loose} in it is not used."
             self.notes.append(Note("beside_store", message, prominent=True, subject=str(folder)))
         runs = self._of_one_metric(on_branch(self._list(folder), ref, str(folder), self.notes))
-        chosen = choose(runs) if choose else latest(of_machine(runs, self.options), self.options)
+        chosen = (
+            choose(runs) if choose else latest(of_machine(runs, self.options), self.options.last)
+        )
         # The same bytes, recorded again for the same commit and machine, are the same run.
         distinct = {(run.digest, run.label, run.commit, run.machine): run for run in chosen}
-        return [run for one in distinct.values() for run in load_run(one, from_version_1)]
+        return list(self._loaded(distinct.values()))
+
+    def _loaded(self, listed: Iterable[Run]) -> Iterator[Run]:
+        from benchcompare.store.reading import load_run
+
+        return (run for one in listed for run in load_run(one, from_version_1))
 
     def _of_one_metric(self, runs: list[Run]) -> list[Run]:
         """A stored mean is never compared with a median."""
@@ -183,8 +220,8 @@ def _is_report(path: Path) -> bool:
         return False
 
 
-def _require_one_commit(runs: list[Run]) -> None:
-    """Runs of different commits are not repeats. Each machine's suite may have its own."""
+def _mixed_commits(runs: list[Run]) -> str:
+    """Names the commits, if a suite has several on one machine."""
     commits: dict[tuple[str, str], dict[str, Run]] = defaultdict(dict)
     for run in runs:
         for block in run.measurements if run.commit else ():
@@ -192,8 +229,5 @@ def _require_one_commit(runs: list[Run]) -> None:
     for stated in commits.values():
         longest = max(stated, key=len)
         if not all(map(longest.startswith, stated)):
-            named = listed([f"{commit[:12]} in {run.source}" for commit, run in stated.items()], 6)
-            raise InputError(
-                f"head holds runs of {len(stated)} commits, which are not repeats of one "
-                f"measurement: {named}. Give the runs of one commit, or use benchcompare trends"
-            )
+            return listed([f"{commit[:12]} in {run.source}" for commit, run in stated.items()], 6)
+    return ""

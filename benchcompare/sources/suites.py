@@ -24,16 +24,17 @@ def in_common_suites(sides: Sides, chosen: Sequence[str]) -> dict[str, list[Run]
         if "" not in named:
             raise InputError(f"--suite {min(unknown)}: the suites are {', '.join(sorted(named))}")
     if named == {""}:  # History may name a suite that the compared files leave out.
-        return {**sides, "history": _mapped(sides["history"], lambda b: [replace(b, suite="")])}
+        return {**sides, "history": with_blocks(sides["history"], lambda b: [replace(b, suite="")])}
     homes = _homes(sides, chosen)
-    return {side: _mapped(runs, lambda b: _rehomed(b, homes)) for side, runs in sides.items()}
+    return {side: with_blocks(runs, lambda b: _rehomed(b, homes)) for side, runs in sides.items()}
 
 
 def _suites(runs: list[Run]) -> set[str]:
     return {block.suite for run in runs for block in run.measurements}
 
 
-def _mapped(runs: list[Run], change: Callable[[Measurements], list[Measurements]]) -> list[Run]:
+def with_blocks(runs: list[Run], change: Callable[[Measurements], list[Measurements]]) -> list[Run]:
+    """`runs`, with each block of measurements changed into any number of others."""
     return [
         replace(run, measurements=[new for block in run.measurements for new in change(block)])
         for run in runs
@@ -56,7 +57,7 @@ def _without_levels(sides: Sides) -> Sides:
     if not whole:
         return sides
     return {
-        side: _mapped(runs, lambda b: [replace(b, suite=whole.get(b.suite, b.suite))])
+        side: with_blocks(runs, lambda b: [replace(b, suite=whole.get(b.suite, b.suite))])
         for side, runs in sides.items()
     }
 

@@ -59,6 +59,19 @@ def test_another_problem_is_another_kernel_and_another_tile_is_a_difference():
     assert result.rerun.kernels[-1] == "gemm"
 
 
+def test_a_parameter_matches_in_any_letter_case_and_order():
+    base = table("base.csv", "g,1,100", "g,2,900", header="kernel,M,ns")
+    head = table("head.csv", "2,g,901", "1,g,300", header="m,Kernel,ns")
+    assert list(verdicts(compare(base, head)).values()) == ["regressed", "unchanged"]
+
+
+def test_another_tuning_parameter_and_a_machine_without_a_base_are_stated_at_the_top():
+    result = compare(table("base.csv", "g,1,32,100"), table("head.csv", "g,1,64,101"))
+    assert "from 32 to 64" in notes(result)["parameters_differ"].message
+    suite("head/a.json", {"k": 1}, device="A"), suite("head/b.json", {"k": 9}, device="B")
+    assert notes(compare(suite("a.json", {"k": 1.01}, device="A"), "head"))["no_base"].prominent
+
+
 def test_a_rule_for_a_name_covers_all_its_parameters():
     base, head = (table(f"{t}.csv", f"gemm,64,1,{t}", f"gemm,128,1,{t}") for t in (100, 200))
     assert compare(base, head, kernels=[{"match": "gemm", "mute": True}]).gate.passed

@@ -82,6 +82,15 @@ def test_each_suite_has_its_own_latest_commit():
     assert [row.verdict for row in compare("store", "head").kernels] == ["regressed", "unchanged"]
 
 
+def test_a_kernel_that_the_latest_commit_lacks_has_an_earlier_base():
+    record(
+        suite("a.json", {"a": 100, "b": 100, "gone": 1}), "store", commit="aaaa", time="2026-01-01"
+    )
+    record(suite("b.json", {"b": 200}), "store", commit="bbbb", time="2026-01-02")
+    result = compare("store", suite("head.json", {"a": 900, "b": 201, "new": 1}))
+    assert [row.verdict for row in result.kernels] == ["regressed", "unchanged", "added"]
+
+
 def test_each_of_heads_machines_has_its_own_base():
     for device, time in (("A", 100), ("B", 900)):
         record(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from shlex import join
+from shlex import join, quote
 
 from benchcompare.core.phrases import counted
 from benchcompare.render.view import Html, Page, Step
@@ -35,7 +35,7 @@ def _steps(result: Result, saved: str | None, again: Sequence[str]) -> Iterator[
         runs = counted(rerun.more_runs, "more run") + " a side" * bool(result.base)
         yield Step(
             f"Next: rerun {counted(len(rerun.kernels), 'kernel')}, about {runs}",
-            rerun.command or "",
+            rerun.command or quote(rerun.filter),
         )
     regressed = [row for row in result.kernels if "regressed" in row.fails]
     if not regressed:
