@@ -62,8 +62,10 @@ NEIGHBOUR_SHARE = 0.1
 # With fewer runs a side, spikes in a row can pass for a regression.
 CONFIRMING_RUNS = 4
 # `measure` looks after every round, and reruns the kernels that look slow. Both give noise extra
-# chances, so each look gets only this share of the false-alarm budget.
-BUDGET_SHARE_PER_LOOK = 1 / 6
+# chances, so a look never gets more than this budget.
+LOOK_BUDGET = FALSE_ALARM_BUDGET / 2
+# Early looks make most false alarms, so the budget grows with the square of the rounds up to here.
+MATURE_ROUNDS = 15
 # A shift by this share of the threshold can tip a verdict, so it is worth measuring again.
 NEAR_THRESHOLD = 0.45
 # A kernel is settled as unchanged once it is this many standard errors below the threshold.

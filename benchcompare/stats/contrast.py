@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from benchcompare.core.model import Floats, Ints, Summary
-from benchcompare.stats.constants import BUDGET_SHARE_PER_LOOK, FALSE_ALARM_BUDGET
+from benchcompare.stats.constants import FALSE_ALARM_BUDGET, LOOK_BUDGET, MATURE_ROUNDS
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,9 @@ class Samples:
     @property
     def budget(self) -> float:
         """The chance of any false regression that this look at the suite may take."""
-        return FALSE_ALARM_BUDGET * (BUDGET_SHARE_PER_LOOK if self.sequential else 1)
+        if not self.sequential:
+            return FALSE_ALARM_BUDGET
+        return LOOK_BUDGET * min(1, len(self.after) / MATURE_ROUNDS) ** 2
 
     def at(self, columns: Ints) -> Samples:
         """The chosen kernels. `columns` must be ascending and distinct."""
