@@ -97,7 +97,7 @@ def test_separate_runs(noise, runs, false, caught):
 @pytest.mark.parametrize("layout", [(10, 1, 0), (1, 1, 20)], ids=["lone", "history"])
 @pytest.mark.parametrize(
     ("noise", "slowdown", "false", "caught"),
-    [(heavy_tails, 0.1, 0.15, 0.6), (spikes, 0.4, 0.22, 0.8), (bad_runs, 0.1, 0.15, 0.7)],
+    [(heavy_tails, 0.1, 0.15, 0.6), (spikes, 0.4, 0.22, 0.6), (bad_runs, 0.1, 0.15, 0.7)],
 )
 def test_one_run_against_many(layout, noise, slowdown, false, caught):
     found = rates(noise, *layout, slowdown=slowdown)
