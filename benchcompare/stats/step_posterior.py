@@ -25,8 +25,8 @@ _TAILS = 4  # Degrees of freedom of Student's t.
 # The share of runs that are slow spikes, and how many machines are like that. The last stands
 # for kernels that have two speeds.
 _SPIKES = np.array([0.03, 0.25])
-_SPIKE_PRIOR = np.array([0.9, 0.1])
-_FAST_SPIKES = 0.1  # For each slow one.
+_SPIKE_PRIOR = np.array([0.8, 0.2])
+_FAST_SPIKES = 0.2  # For each slow one.
 
 
 class Posterior(NamedTuple):

@@ -10,13 +10,14 @@ import numpy as np
 from benchcompare.core.model import Floats
 from benchcompare.stats.step_posterior import step_posterior
 
-_SURE = 0.998  # The chance of a step at which its commit may be named.
+_SURE = 0.999  # The chance of a step at which its commit may be named.
 _NEARLY_SURE = 0.9  # From here on, the two sides of a step are measured in turn.
 _LIKELY = 0.7  # Below this chance of any step, only the ends are worth measuring.
+_FEWEST_PAIRS, _PAIRED_T = 8, 4.5  # Noise gives such a t about once in a thousand tries.
 _CLEARED = 0.02  # Below this chance of a slowdown, a kernel is left alone.
 _UNEXPLAINED = 0.6  # Of the threshold. A smaller remainder of a slowdown is not searched for.
 _ENOUGH_REPEATS = 3  # Of one end of a gap, before the other end or the inside gets its turn.
-_MOST_REPEATS = 16  # Of each end of one gap.
+_MOST_REPEATS = 24  # Of each end of one gap.
 _MOST_RUNS = 100  # Of one kernel.
 
 
@@ -74,7 +75,7 @@ def standing(
     proven = [
         index
         for index, step in enumerate(steps)
-        if chance[index] > _SURE and _is_closed(step, skipped) and _seen_both_ways(series, step)
+        if _is_closed(step, skipped) and _is_proven(series, step, chance[index])
     ]
     doubted = _doubted_end(series, steps, chance, threshold)
     doubted = None if doubted and doubted.best in skipped else doubted
@@ -137,9 +138,22 @@ def _is_closed(step: Step, skipped: frozenset[int]) -> bool:
     return skipped.issuperset(range(step.good + 1, step.bad))
 
 
-def _seen_both_ways(series: Series, step: Step) -> bool:
-    """Did back-to-back runs go both up and down the step? No drift of the machine does that."""
+def _is_proven(series: Series, step: Step, chance: float) -> bool:
+    """Back-to-back runs must go both up and down the step, which no drift of the machine does."""
     at, change = np.array(series.at), np.diff(series.costs)
-    up = (at[:-1] == step.good) & (at[1:] == step.bad) & (change > step.size / 2)
-    down = (at[:-1] == step.bad) & (at[1:] == step.good) & (change < -step.size / 2)
-    return bool(up.any() and down.any())
+    ups = change[(at[:-1] == step.good) & (at[1:] == step.bad)]
+    downs = -change[(at[:-1] == step.bad) & (at[1:] == step.good)]
+    if min(ups.max(initial=0), downs.max(initial=0)) <= step.size / 2:
+        return False
+    return chance > _SURE or (
+        chance > _LIKELY and (_plainly_positive(ups) or _plainly_positive(downs))
+    )
+
+
+def _plainly_positive(differences: Floats) -> bool:
+    """A paired t test. Where the load wanders, neighbours in time agree better than the rest."""
+    if len(differences) < _FEWEST_PAIRS:
+        return False
+    return bool(
+        differences.mean() * np.sqrt(len(differences)) > _PAIRED_T * differences.std(ddof=1)
+    )

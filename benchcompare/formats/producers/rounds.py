@@ -37,7 +37,7 @@ def encode(runs: list[Run], options: ReadOptions) -> bytes:
 
 
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
-    if not document.data.startswith(_START):
+    if not document.start.startswith(_START):
         return None
     try:
         kept = msgspec.json.decode(document.data, type=_Round, dec_hook=_column)
