@@ -53,9 +53,7 @@ def _states(cases: Sequence[Case]) -> list[str]:
 def _axes(case: Case) -> dict[str, str]:
     """As the state's name spells them, since `2^10` and `1024` would give different names."""
     state = case.name.removeprefix(case.attributes["benchmark"])
-    known = "|".join(
-        map(re.escape, sorted({*case.attributes, "Device"} - {"occurrence"}, key=len, reverse=True))
-    )
+    known = "|".join(map(re.escape, sorted({*case.attributes, "Device"}, key=len, reverse=True)))
     _, *parts = re.split(f" ({known})=", state)
     pairs = zip(parts[::2], parts[1::2], strict=True)
     return {axis: value for axis, value in pairs if axis != "Device"}

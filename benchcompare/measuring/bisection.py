@@ -128,20 +128,22 @@ class Bisector:
         data = align(
             [run for run in runs if run.measurements], None, self._settings, over_time=True
         )
-        values = np.full((len(self._rounds), len(data.kernels)), np.nan)
-        present = np.zeros(values.shape, bool)
+        measured = data.cost(data.head.values)
+        costs = np.full((len(self._rounds), len(data.kernels)), np.nan)
+        present = np.zeros(costs.shape, bool)
         for group, columns in data.groups.items():
             rows = [run.round - 1 for run in data.head.runs[group]]
-            values[rows, columns] = data.head.values[: len(rows), columns]
-            present[rows, columns] = data.head.present[: len(rows), columns]
-        if not np.isfinite(values[:2]).all(axis=0).any():
+            # Where one file holds several runs, the best of them stands for the round.
+            np.fmin.at(costs[:, columns], rows, measured[: len(rows), columns])
+            np.logical_or.at(present[:, columns], rows, data.head.present[: len(rows), columns])
+        if not np.isfinite(costs[:2]).all(axis=0).any():
             ends = f"{self._commits[0]} and {self._commits[-1]}"
             raise InputError(f"{ends} have no kernel in common that gave a result")
         limits = limits_for(data, self._settings)
         return data, Search(
             last=len(self._commits) - 1,
             at=np.array([self._position[runs[0].commit] for runs in self._rounds]),
-            costs=data.cost(values),
-            failed=present & np.isnan(values),
-            thresholds=np.where(limits.muted, np.inf, limits.in_log(values[0], values[1])),
+            costs=costs,
+            failed=present & np.isnan(costs),
+            thresholds=np.where(limits.muted, np.inf, limits.in_log(*data.value(costs[:2]))),
         )

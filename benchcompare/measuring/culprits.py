@@ -61,6 +61,7 @@ def conclude(
     return Bisection(
         schema_version=1,
         culprits=[culprit(*one) for one in sorted(findings, key=lambda one: _span(one[0]))],
+        too_noisy=data.labels[_noisy(search)].tolist(),
         commits=[
             Revision(commit, subjects[commit], runs=runs, skipped=position in tried and not runs)
             for position, (commit, runs) in enumerate(zip(commits, measured.tolist(), strict=True))
@@ -71,6 +72,10 @@ def conclude(
         stopped=stopped,
         notes=list(dict.fromkeys([*_caveats(data, search, stopped), *notes])),
     )
+
+
+def _noisy(search: Search) -> list[int]:
+    return [kernel for kernel, standing in search.standings.items() if standing.noisy]
 
 
 def _span(finding: Finding) -> tuple[int, int]:
@@ -96,7 +101,7 @@ def _caveats(data: Dataset, search: Search, stopped: Stopped) -> Iterator[Note]:
     if stopped != "settled":
         limit = "--budget" if stopped == "budget" else "--max-runs"
         yield Note("stopped_early", f"{limit} ran out before the search was over.", prominent=True)
-    if noisy := [kernel for kernel, standing in search.standings.items() if standing.noisy]:
+    if noisy := _noisy(search):
         message = f"The runs do not show whether these kernels are slower: {names(noisy)}."
         yield Note("too_noisy", message, prominent=True)
     at_good, at_bad = (

@@ -16,6 +16,7 @@ from benchcompare.core.phrases import counted
 from benchcompare.core.settings import Settings
 from benchcompare.formats.document import Document
 from benchcompare.formats.producers import rounds
+from benchcompare.formats.registry import reconciled
 from benchcompare.measuring.failures import with_dropouts, with_failed_tests
 from benchcompare.measuring.workspace import Workspace
 from benchcompare.sources.files import Part
@@ -69,6 +70,7 @@ class Recorder:
             runs = self._run(request._replace(filter=None))
         if cases:
             why = f"left out of rerun {round}; it may have crashed"
+            first, runs = reconciled(first, runs)  # A few names alone may be read differently.
             runs = with_dropouts(runs, first, cases, why)
         return [
             replace(
@@ -95,13 +97,7 @@ class Recorder:
         runs = self._read(output, may_be_empty=bool(partial))
         if output.failures:
             runs = with_failed_tests(runs or [Run([], format=output.format)], output.failures)
-        blocks = [block for run in runs for block in run.measurements]
-        failed = sum(len(block.failures) for block in blocks)
-        # If a whole suite gave nothing but failures, it did not build, and its output says why.
-        broken = failed == sum(len(b.kernels) for b in blocks) and not (
-            request.cases or output.failures
-        )
-        if output.complaint and (broken or not failed):
+        elif output.complaint and not _explain_a_complaint(runs, whole=not request.cases):
             raise output.complaint
         return [replace(run, notes=[*run.notes, *output.notes]) for run in runs]
 
@@ -109,11 +105,17 @@ class Recorder:
         runs = []
         for part in output.results:
             try:
-                # Every call is a new run, even if its bytes repeat an earlier one's.
-                runs += self.reader.read(part, keep_copies=True)
+                runs += self.reader.read_head(part)
             except EmptyResultsError:
                 if not may_be_empty:
                     raise
             except BenchcompareError as error:
                 raise output.complaint or error from None
         return runs
+
+
+def _explain_a_complaint(runs: list[Run], whole: bool) -> bool:
+    """A whole suite of nothing but failures did not build, and only its output says why."""
+    blocks = [block for run in runs for block in run.measurements]
+    failed = sum(len(block.failures) for block in blocks)
+    return failed > 0 and not (whole and failed == sum(len(block.kernels) for block in blocks))

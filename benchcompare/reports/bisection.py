@@ -40,6 +40,7 @@ class Revision(Struct):
 class Bisection(Report):
     schema_version: Literal[1]
     culprits: list[Culprit]  # Oldest first.
+    too_noisy: list[str]  # The kernels of which the runs do not show whether they slowed.
     commits: list[Revision]  # All that were searched, from the good end to the bad end.
     kernels: int
     runs: int

@@ -21,11 +21,10 @@ _USUAL_NOISE = 0.01  # The standard deviation of one run, which may be several t
 _NOISE_RANGE = 1.2  # The standard deviation of that guess, as a logarithm.
 _LARGEST_NOISE = 0.25
 _NOISE_SIZES = 7
-_TAILS = 4  # Degrees of freedom of Student's t.
-# The share of runs that are slow spikes, and how many machines are like that. The last stands
+_NEGLIGIBLE = 1e-6
+# The share of runs that are slow spikes, and the share of kernels like that. The last stands
 # for kernels that have two speeds.
-_SPIKES = np.array([0.03, 0.25])
-_SPIKE_PRIOR = np.array([0.8, 0.2])
+_SPIKES = {0.03: 0.8, 0.25: 0.2}
 _FAST_SPIKES = 0.2  # For each slow one.
 
 
@@ -42,23 +41,28 @@ class Posterior(NamedTuple):
 def step_posterior(at: Ints, costs: Floats, threshold: float, symmetric: bool) -> Posterior:
     """Run `i` measured commit `at[i]`. Spikes are mostly slow, unless `symmetric`."""
     commits, which = np.unique(at, return_inverse=True)
-    runs_of = (which == np.arange(len(commits))[:, None]).astype(float)
     jumps = _STEPS * np.diff(commits) / (commits[-1] - commits[0])
-    noises = np.geomspace(min(threshold / 12, _USUAL_NOISE / 2), _LARGEST_NOISE, _NOISE_SIZES)
-    fits = []
-    for noise in noises:
+    chains, log_weights = [], []
+    for noise in np.geomspace(min(threshold / 12, _USUAL_NOISE / 2), _LARGEST_NOISE, _NOISE_SIZES):
         spacing = max(min(0.7 * noise, threshold / 2), noise / 8)
         levels = _levels_near(costs, spacing, reach=3 * noise)
-        density = _density(costs[:, None] - levels, noise, symmetric)
-        fits.append(_fit(runs_of @ np.log(density), levels, spacing, jumps, threshold))
-    evidence, chance, rise, flat, slower = map(np.array, zip(*fits, strict=True))
-    prior = -0.5 * (np.log(noises / _USUAL_NOISE) / _NOISE_RANGE) ** 2
-    log_weights = evidence + prior[:, None] + np.log(_SPIKE_PRIOR)
-    weights = np.exp(log_weights - log_weights.max())
+        jump = _jump_matrix(levels, spacing, threshold)
+        prior = -0.5 * (np.log(noise / _USUAL_NOISE) / _NOISE_RANGE) ** 2
+        for spikes, share in _SPIKES.items():
+            density = _density(costs[:, None] - levels, noise, spikes, symmetric)
+            log_likelihood = np.zeros((len(commits), len(levels)))
+            np.add.at(log_likelihood, which, np.log(density))
+            chains.append(chain := _Chain(log_likelihood, levels, jump, jumps))
+            log_weights.append(chain.log_evidence + prior + np.log(share * spacing))
+    weights = np.exp(np.array(log_weights) - max(log_weights))
     weights /= weights.sum()
-    chance, rise = (np.einsum("ns,ngs->g", weights, by_gap) for by_gap in (chance, rise))
-    size = rise / np.maximum(chance, 1e-300)
-    return Posterior(commits, chance, size, np.vdot(weights, flat), np.vdot(weights, slower))
+    answers = [
+        [weight * part for part in chain.answers(threshold)]
+        for weight, chain in zip(weights, chains, strict=True)
+        if weight > _NEGLIGIBLE
+    ]
+    chance, rise, flat, slower = (np.sum(parts, axis=0) for parts in zip(*answers, strict=True))
+    return Posterior(commits, chance, rise / np.maximum(chance, 1e-300), flat, slower)
 
 
 def _levels_near(costs: Floats, spacing: float, reach: float) -> Floats:
@@ -72,46 +76,56 @@ def _jump_density(size: Floats) -> Floats:
     return _TYPICAL_JUMP / (np.abs(size) + _TYPICAL_JUMP) ** 2
 
 
-def _density(errors: Floats, noise: float, symmetric: bool) -> Floats:
-    """Of each error, for each rate of spikes."""
-    usual = 0.375 / noise * (1 + (errors / noise) ** 2 / _TAILS) ** (-(_TAILS + 1) / 2)
+def _jump_matrix(levels: Floats, spacing: float, threshold: float) -> Floats:
+    """The chance that a step from one level ends at another. Smaller changes count as noise."""
+    change = levels - levels[:, None]
+    direction = np.where(change > 0, _UPWARD, 1 - _UPWARD)
+    return spacing * _jump_density(change) * direction * (np.abs(change) >= threshold / 2)
+
+
+def _density(errors: Floats, noise: float, spikes: float, symmetric: bool) -> Floats:
+    usual = 0.375 / noise * (1 + (errors / noise) ** 2 / 4) ** -2.5  # Student's t, 4 degrees.
     fast = 1.0 if symmetric else _FAST_SPIKES
     spike = _jump_density(errors) * np.where(errors > 0, 1.0, fast)
-    rates = _SPIKES[:, None, None]
-    return (1 - rates * (1 + fast)) * usual + rates * spike
+    return (1 - spikes * (1 + fast)) * usual + spikes * spike
 
 
-def _fit(
-    log_likelihood: Floats, levels: Floats, spacing: float, jumps: Floats, threshold: float
-) -> tuple[Floats, ...]:
-    """The forward-backward algorithm, on an array by rate of spikes, commit and level.
+class _Chain:
+    """The forward-backward algorithm, for one kind of noise.
 
-    For each rate it gives the log evidence, each gap's chance of a step up, each gap's expected
-    rise, the chance of no step, and the chance of a slowdown over the whole range.
+    `log_likelihood` is by measured commit and level, and `jumps` is each gap's prior for a step.
     """
-    peaks = log_likelihood.max(axis=2, keepdims=True)
-    likelihood = np.exp(log_likelihood - peaks).swapaxes(0, 1)
-    change = levels - levels[:, None]
-    jump = spacing * _jump_density(change) * np.where(change > 0, _UPWARD, 1 - _UPWARD)
-    jump[np.abs(change) < threshold / 2] = 0
-    up = np.where(change > 0, jump, 0)
-    moves = [(1 - chance) * np.eye(len(levels)) + chance * jump for chance in jumps]
 
-    forward, backward = [likelihood[0]], [likelihood[-1]]
-    ends = likelihood[0][:, :, None] * np.eye(len(levels))  # By first and latest level.
-    for move, at_commit in zip(moves, likelihood[1:], strict=True):
-        ends = (ends @ move) * at_commit[:, None, :]
-        forward.append(ends.sum(axis=1))
-    for move, at_commit in zip(moves[:0:-1], likelihood[-2:0:-1], strict=True):
-        backward.append((backward[-1] @ move.T) * at_commit)
-    flat = np.prod(1 - jumps) * likelihood.prod(axis=0).sum(axis=1)
-    total = np.maximum(forward[-1].sum(axis=1) - (1 - _NO_STEP) * flat, 1e-300)
-    before = np.array(forward[:-1])
-    after = np.array(backward[::-1]) * jumps[:, None, None] / total[:, None]
-    return (
-        np.log(total * spacing) + peaks.sum(axis=(1, 2)),
-        ((before @ up) * after).sum(axis=2),
-        ((before @ (up * change)) * after).sum(axis=2),
-        _NO_STEP * flat / total,
-        (ends * (change > threshold)).sum(axis=(1, 2)) / total,
-    )
+    def __init__(self, log_likelihood: Floats, levels: Floats, jump: Floats, jumps: Floats) -> None:
+        peaks = log_likelihood.max(axis=1, keepdims=True)
+        self._likelihood = np.exp(log_likelihood - peaks)
+        self._levels, self._jump, self._jumps = levels, jump, jumps
+        self._forward = _sweep(self._likelihood[0], self._likelihood[1:], jump, jumps)
+        self._flat = np.prod(1 - jumps) * self._likelihood.prod(axis=0).sum()
+        self._total = max(self._forward[-1].sum() - (1 - _NO_STEP) * self._flat, 1e-300)
+        self.log_evidence = np.log(self._total) + peaks.sum()
+
+    def answers(self, threshold: float) -> tuple[Floats, Floats, float, float]:
+        """Each gap's chance of a step up and its expected rise, then `flat` and `slower`."""
+        likelihood, jump, jumps = self._likelihood, self._jump, self._jumps
+        backward = _sweep(likelihood[-1], likelihood[-2::-1], jump.T, jumps[::-1])[::-1]
+        before, after = self._forward[:-1], backward[1:] * jumps[:, None] / self._total
+        change = self._levels - self._levels[:, None]
+        up = jump * (change > 0)
+        # Follow each level that the first commit may have to the last commit.
+        firsts = np.flatnonzero(backward[0] >= _NEGLIGIBLE * backward[0].max())
+        lasts = _sweep(np.diag(likelihood[0])[firsts], likelihood[1:], jump, jumps)[-1]
+        return (
+            (before @ up * after).sum(axis=1),
+            (before @ (up * change) * after).sum(axis=1),
+            _NO_STEP * self._flat / self._total,
+            lasts[change[firsts] > threshold].sum() / self._total,
+        )
+
+
+def _sweep(start: Floats, likelihood: Floats, jump: Floats, jumps: Floats) -> Floats:
+    """At each commit and level, the chance of that level and of every run up to there."""
+    states = [start]
+    for chance, at_commit in zip(jumps, likelihood, strict=True):
+        states.append(((1 - chance) * states[-1] + chance * states[-1] @ jump) * at_commit)
+    return np.array(states)

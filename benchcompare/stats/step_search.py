@@ -77,16 +77,16 @@ def standing(
         for index, step in enumerate(steps)
         if _is_closed(step, skipped) and _is_proven(series, step, chance[index])
     ]
-    doubted = _doubted_end(series, steps, chance, threshold)
-    doubted = None if doubted and doubted.best in skipped else doubted
+    doubted = None if skipped & {0, last} else _doubted_end(series, steps, chance, threshold)
     chance[proven] = 0
-    standing = Standing(proven=tuple(steps[index] for index in proven))
+    named = tuple(steps[index] for index in proven)
     if proven and chance @ found.size < _UNEXPLAINED * threshold:
-        return standing._replace(gap=doubted)
+        return Standing(proven=named, gap=doubted)
     possible = np.flatnonzero(chance >= (1 - _SURE) * chance.max())
     size = float(chance @ found.size / min(chance.sum(), 1))
     gap = doubted or _next_gap(series, steps, chance, skipped)
-    return standing._replace(
+    return Standing(
+        proven=named,
         unproven=Step(steps[possible[0]].good, steps[possible[-1]].bad, size),
         gap=gap if len(series.at) < _MOST_RUNS else None,
     )

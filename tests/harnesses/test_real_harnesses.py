@@ -162,6 +162,14 @@ def test_go():
     assert_only_the_slowed_are_rerun(measured(*command), len(NAMES) + 1, len(SLOWED))
 
 
+def test_a_go_name_that_ends_like_a_processor_count_is_rerun_alone():
+    write_times(AWKWARD)
+    commit("Start", GO_FILES)
+    write_times(AWKWARD, ["-n=4-8"])
+    report = measured("--", program("go"), "test", "-benchtime=1x", "-cpu=1")
+    assert verdicts(report) == {"Kernel/-n=4-8": "regressed"}
+
+
 def test_a_failed_go_benchmark_a_filter_and_the_advice():
     command = ["--", program("go"), "test", "-bench", ".", "-benchtime=1x"]
     write_times(AWKWARD)

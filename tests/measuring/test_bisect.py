@@ -66,6 +66,16 @@ def test_no_slowdown():
     assert result.conclusive and not result.culprits and result.runs == 4
 
 
+def test_noise_is_not_called_clean():
+    random = np.random.default_rng(3)
+
+    def wild(commit, kernels):
+        return pd.DataFrame({"kernel": ["gemm"], "ns": [random.lognormal(7, 0.3)]})
+
+    result = bisect(wild, COMMITS, max_runs=12)
+    assert not any(one.commit for one in result.culprits) and render(result).startswith("UNDECIDED")
+
+
 def test_broken_commits_are_skipped_and_never_blamed():
     assert found(bisect(Machine({"gemm": {20: 1.2}}, broken=range(10, 18)), COMMITS)) == [
         (["gemm"], "c20")

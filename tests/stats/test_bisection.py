@@ -79,6 +79,15 @@ def test_a_drifting_machine_neither_hides_a_culprit_nor_makes_one(drift):
         assert not blamed(search(machine({}, culprit, drift)))
 
 
+def test_a_load_that_wanders_by_more_than_the_step():
+    found = []
+    for seed in range(3):
+        moves = np.random.default_rng(seed).normal(0, 0.07, 300)
+        load = [*itertools.accumulate(moves, lambda level, move: 0.85 * level + move)]
+        found += blamed(search(machine({40: 0.18}, seed, load.__getitem__, noise=0.03)))
+    assert len(found) >= 2 and set(found) == {40}
+
+
 def test_a_slow_creep_is_a_range():
     standing = search(lambda commit, run: 0.002 * commit).standings[0]
     assert not standing.proven and standing.unproven

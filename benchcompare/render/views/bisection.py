@@ -48,6 +48,11 @@ def _headline(result: Bisection) -> Headline:
         return Headline("UNDECIDED", detail, "warn")
     if named:
         return Headline("FOUND", f"{slower} slowed at {listed(named)}", "bad")
+    if result.too_noisy:
+        noisy = counted(len(result.too_noisy), "kernel is", "kernels are")
+        return Headline(
+            "UNDECIDED", f"no slowdown was found, but {noisy} too noisy to tell", "warn"
+        )
     scope, threshold = counted(result.kernels, "kernel"), phrases.percent(result.threshold)
     return Headline("CLEAN", f"no slowdown over {threshold} was found in {scope}", "good")
 
