@@ -17,6 +17,7 @@ from benchcompare.core.notes import Note
 from benchcompare.core.phrases import counted, listed
 from benchcompare.sources.machines import machine_of
 from benchcompare.stats.decision import BETTER, CONFIRMING_RUNS, WORSE
+from benchcompare.stats.levels import middle
 
 _RENAME_CANDIDATES = 200  # A side. The search is quadratic.
 _RENAME_SIMILARITY = 0.7
@@ -163,7 +164,7 @@ def _baselines_moved(findings: Findings) -> Iterator[Note]:
     moved = baseline_change(findings)
     if len(moved := moved[np.isfinite(moved)]) < 2:
         return
-    if abs(typical := np.median(moved)) > math.log1p(findings.settings.threshold):
+    if abs(typical := middle(moved)) > math.log1p(findings.settings.threshold):
         message = (
             f"The untouched baselines moved too ({phrases.change(math.exp(typical))} at the "
             "median), which points to the machine or toolchain."

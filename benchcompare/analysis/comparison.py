@@ -11,7 +11,6 @@ import numpy as np
 from benchcompare.analysis import gate
 from benchcompare.analysis.caveats import caveats_on, environment_of
 from benchcompare.analysis.context import build_notes, builds_of, field_named, with_context
-from benchcompare.analysis.patterns import patterns_in
 from benchcompare.analysis.rerun import advise, runs_wanted
 from benchcompare.analysis.rows import rows_of
 from benchcompare.analysis.rules import LIMITS
@@ -143,6 +142,10 @@ def _categories(findings: Findings, summary: Totals) -> list[Totals]:
 
 def _patterns(findings: Findings) -> list[Pattern]:
     data, change, payoffs = findings.data, findings.change, findings.payoffs
+    if not data.attributes and len(data.groups) == 1:
+        return []
+    from benchcompare.analysis.patterns import patterns_in
+
     fields = {"machine": data.machines, "suite": data.suites} | data.attributes
     threshold = findings.settings.threshold
     slowdown = np.where(change.implausible, np.nan, change.decision.contrast.change)

@@ -14,6 +14,7 @@ from benchcompare.core.model import Bools, Dataset, Floats
 from benchcompare.harnesses import rerun_command
 from benchcompare.harnesses.filters import anchored_regex
 from benchcompare.reports.comparison import Rerun
+from benchcompare.stats.levels import middle
 
 _PASTED_FILTER = 1000  # Characters. Without a filter, `measure` finds the kernels in one round.
 
@@ -34,7 +35,7 @@ def advise(findings: Findings) -> Rerun | None:
     data, wanted = findings.data, runs_wanted(findings)
     if findings.identical or not (chosen := np.isfinite(wanted)).any():
         return None
-    more_runs = math.ceil(np.median(wanted[chosen]))
+    more_runs = math.ceil(middle(wanted[chosen]))
     if not findings.sequential:
         chosen = _whole_if_nearly(data, chosen)
     columns = np.flatnonzero(chosen).tolist()

@@ -6,7 +6,6 @@ from benchcompare.core.errors import SettingsError
 from benchcompare.core.model import Run
 from benchcompare.core.settings import ReadOptions
 from benchcompare.formats.document import Document
-from benchcompare.formats.tables.by_keys import keyed_runs
 
 OPTIONS = ("keys", "values", "unit", "baseline")
 
@@ -14,6 +13,8 @@ OPTIONS = ("keys", "values", "unit", "baseline")
 def read(document: Document, options: ReadOptions) -> list[Run] | None:
     if not options.values:
         return None
+    from benchcompare.formats.tables.by_keys import keyed_runs
+
     if not options.keys:
         raise SettingsError("to read a table by its columns, give --key, --value and --unit")
     columns = (*options.keys, *options.values)
