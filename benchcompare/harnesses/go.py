@@ -41,6 +41,8 @@ class Go(Harness):
 
     def rerun_command(self, cases: Sequence[Case]) -> str | None:
         packages = sorted({case.suite or "./..." for case in cases})
+        if any(package.startswith("-") for package in packages):
+            return None  # Go would take such a name for an option.
         return self._line(Order(["go", "test", *packages], Path(), cases))
 
 

@@ -41,6 +41,8 @@ class PytestBenchmark(Harness):
 
     def rerun_command(self, cases: Sequence[Case]) -> str | None:
         tests = [case.name for case in cases]
+        if any(test.startswith(("-", "@")) for test in tests):
+            return None  # pytest would take such a name for options.
         if len(shlex.join(tests).encode()) > MAX_LINE_BYTES:
             tests = [test.partition("::")[0] for test in tests]
         return shlex.join(["pytest", *dict.fromkeys(tests), "--benchmark-json=rerun.json"])

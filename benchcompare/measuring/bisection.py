@@ -106,7 +106,7 @@ class Bisector:
     def _measure(self, probe: Probe, data: Dataset | None, suspects: int) -> None:
         round, commit = len(self._rounds) + 1, self._commits[probe.commit]
         shown = commit if self._subjects[commit] is None else commit[:7]
-        title = f"run {round}, {shown}" + f" ({counted(suspects, 'suspect')} left)" * bool(suspects)
+        title = f"run {round}, {shown}" + f" ({counted(suspects, 'commit')} left)" * bool(suspects)
         cases = data.cases(probe.kernels) if data and probe.kernels else None
         first = self._rounds[1] if cases else ()
         try:

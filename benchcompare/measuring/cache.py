@@ -64,7 +64,7 @@ def clear(keep: int = 0) -> int:
 def empty(slot: Path) -> None:
     """Files go first, so that a checkout that is half removed is never taken for a built one."""
     for path in sorted(slot.iterdir(), key=Path.is_dir):
-        if not path.is_dir():
+        if path.is_symlink() or not path.is_dir():
             path.unlink()
             continue
         for folder, _, _ in os.walk(path):  # Go and Bazel make folders that are read-only.

@@ -28,6 +28,10 @@ class Isolation:
         """The one that matches the user's current folder."""
         return self.checkout / self.repository.subfolder
 
+    def owns(self, path: Path) -> bool:
+        """The folder around a checkout is its own too, so a build may use `../build`."""
+        return path.is_relative_to(self.checkout.parent)
+
     def text(self, text: str) -> str:
         """With each absolute path into the working tree moved to the checkout."""
 
@@ -78,7 +82,7 @@ class Isolation:
         `building` is when the build started and ended, by the file system's clock.
         """
         for path in self.files_in(command):
-            if path.is_relative_to(self.checkout):
+            if self.owns(path):
                 self._check_script(path)
             elif building[0] <= path.stat().st_ctime_ns <= building[1]:
                 raise BenchcompareError(
@@ -92,8 +96,8 @@ class Isolation:
             named, own = Path(match[0]), Path(self.text(match[0]))
             if own != named and (own.exists() or (named.is_file() and os.access(named, os.X_OK))):
                 raise BenchcompareError(
-                    f"{path.relative_to(self.checkout)} names {named}, so every checkout would "
-                    "run the working tree's code. Use a relative path there"
+                    f"{os.path.relpath(path, self.checkout)} names {named}, so every checkout "
+                    "would run the working tree's code. Use a relative path there"
                 )
 
     def _mentions(self) -> re.Pattern[str]:

@@ -39,7 +39,7 @@ class Recipe:
         if name in ("perfxpert", "kernelbench"):
             launch = harness.launches(Order(words, Path()))[0]
             shared = [(runner.folder / launch.results[0]).resolve().parent]
-        if shared and not any(path.is_relative_to(isolation.checkout) for path in shared):
+        if shared and not any(map(isolation.owns, shared)):
             raise BenchcompareError(
                 f"{shared[0]} is outside the repository, so every checkout would measure the "
                 "same thing. Name one inside it, which --build makes or --carry copies"

@@ -117,6 +117,7 @@ def remember(repositories: list[Path], carried: list[Path]) -> None:
 
 def restore(repository: Path) -> None:
     """Undo what a run changed or added. Files that git ignores, such as caches, stay."""
+    (repository / ".git" / "index.lock").unlink(missing_ok=True)  # A killed job may leave it.
     for name in git_paths(repository, "ls-files", "--others", "--exclude-standard"):
         if not name.endswith(("/", ".pyc")):
             (repository / name).unlink()

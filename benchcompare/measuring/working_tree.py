@@ -60,6 +60,7 @@ class WorkingTree:
         else:
             repositories = trees.copy_commit(self._root, commit, checkout)
         for copy, entries in zip(self.carried_in(checkout), self._carried.values(), strict=True):
+            _require_inside(copy, checkout)
             if copy.is_dir() and not copy.is_symlink():
                 shutil.rmtree(copy)
             copy.unlink(missing_ok=True)
@@ -71,6 +72,7 @@ class WorkingTree:
         lent = []
         for path, entries in self._lacking(commit).items() if commit else ():
             if not os.path.lexists(checkout / path):
+                _require_inside(checkout / path, checkout)
                 trees.copy_entries(entries, self._root, checkout)
                 lent.append(str(path))
         return lent
@@ -85,6 +87,13 @@ class WorkingTree:
 
     def _has(self, path: Path) -> bool:
         return self._root in path.parents and os.path.lexists(path)
+
+
+def _require_inside(copy: Path, checkout: Path) -> None:
+    """Through a symbolic link, writing the copy would replace the user's own files."""
+    if not copy.parent.resolve().is_relative_to(checkout):
+        path = copy.relative_to(checkout)
+        raise SettingsError(f"cannot copy {path} into a checkout, since a link leads out of it")
 
 
 def _absolute(name: str | Path) -> Path:

@@ -15,6 +15,7 @@ _NEARLY_SURE = 0.9  # From here on, the two sides of a step are measured in turn
 _LIKELY = 0.7  # Below this chance of any step, only the ends are worth measuring.
 _FEWEST_PAIRS, _PAIRED_T = 8, 4.5  # Noise gives such a t about once in a thousand tries.
 _CLEARED = 0.02  # Below this chance of a slowdown, a kernel is left alone.
+_POSSIBLE = 0.01  # Of the likeliest gap's chance. A range covers every gap that has this much.
 _UNEXPLAINED = 0.6  # Of the threshold. A smaller remainder of a slowdown is not searched for.
 _ENOUGH_REPEATS = 3  # Of one end of a gap, before the other end or the inside gets its turn.
 _MOST_REPEATS = 24  # Of each end of one gap.
@@ -82,7 +83,7 @@ def standing(
     named = tuple(steps[index] for index in proven)
     if proven and chance @ found.size < _UNEXPLAINED * threshold:
         return Standing(proven=named, gap=doubted)
-    possible = np.flatnonzero(chance >= (1 - _SURE) * chance.max())
+    possible = np.flatnonzero(chance >= _POSSIBLE * chance.max())
     size = float(chance @ found.size / min(chance.sum(), 1))
     gap = doubted or _next_gap(series, steps, chance, skipped)
     return Standing(

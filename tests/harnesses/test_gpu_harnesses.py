@@ -147,5 +147,6 @@ def test_advice(format, case, advice):
     assert advice in rerun_command(format, [case])
 
 
-def test_no_advice_is_made_from_a_suite_name_that_is_no_operator():
-    assert rerun_command("tritonbench", [Case("a; rm -r b", "a", {})]) is None
+@pytest.mark.parametrize("format", ["tritonbench", "pytest-benchmark", "go", "perfxpert"])
+def test_a_name_never_becomes_an_option_of_the_advice(format):
+    assert rerun_command(format, [Case("-x; y", "-x; y", {})]) is None

@@ -189,6 +189,21 @@ def test_a_new_benchmark_runs_on_base_and_ignored_files_are_carried_on_request()
     }
 
 
+def test_carrying_never_writes_through_a_link(repository):
+    weights = write(repository.parent / "data/set/weights", "precious")
+    Path("data").symlink_to(repository.parent / "data")
+    start()
+    refused(run("measure", "--against", "main", "--carry", "data/set", *COMMAND), "a link")
+    assert weights.read_text() == "precious"
+
+
+def test_a_build_folder_beside_the_repository_is_each_checkouts_own():
+    start(**{"bench.py": BENCH.replace('"times', '"../times')})
+    write("times.json", SLOW)
+    build = ["--build", "cp bench.py times.json .."]
+    assert verdicts(against(*build, "--", PYTHON, "../bench.py")) == REGRESSED
+
+
 def test_heads_compiled_program_is_never_lent_to_base():
     start()
     shutil.copy(program("true"), "bench")
