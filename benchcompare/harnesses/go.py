@@ -16,7 +16,6 @@ _PROCESSORS = re.compile(r"-\d+$")
 
 
 class Go(Harness):
-    program = "go test"
     banner = r"\d ns/op"
     failure_status = 1
 
@@ -43,7 +42,7 @@ class Go(Harness):
         packages = sorted({case.suite or "./..." for case in cases})
         if any(package.startswith("-") for package in packages):
             return None  # Go would take such a name for an option.
-        return self._line(Order(["go", "test", *packages], Path(), cases))
+        return self._advice(["go", "test", *packages], cases)
 
 
 def _with(command: list[str], *flags: str) -> list[str]:

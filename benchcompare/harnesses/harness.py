@@ -20,9 +20,10 @@ class Order(NamedTuple):
     scratch: Path  # An empty folder for this run's files.
     cases: Sequence[Case] | None = None  # None is all that match `filter`. More may be run.
     filter: re.Pattern[str] | None = None
+    stem: str = "results"  # Of the result files' names.
 
     def results(self, launch: int = 0) -> Path:
-        return self.scratch / f"results{f'-{launch + 1}' if launch else ''}.json"
+        return self.scratch / f"{self.stem}{f'-{launch + 1}' if launch else ''}.json"
 
 
 class Launch(NamedTuple):
@@ -59,24 +60,16 @@ class Harness:
     def rerun_command(self, cases: Sequence[Case]) -> str | None:
         if not self.program:
             return None
-        order = Order(self.program.split(), Path(), cases)
-        line = self._line(order)
-        return (
-            line if len(line.encode()) < MAX_LINE_BYTES else self._line(order._replace(cases=None))
-        )
+        return self._advice(self.program.split(), cases)
 
-    def _line(self, order: Order) -> str:
-        """It writes `rerun.json`, which is less likely than `results.json` to be there already."""
-        lines = []
-        for launch in self.launches(order):
-            words = launch.arguments
-            for path in launch.results:
-                renamed = path.name.replace("results", "rerun")
-                words = [
-                    re.sub(rf"(^|=){re.escape(str(path))}$", rf"\1{renamed}", w) for w in words
-                ]
-            lines.append(shlex.join(words) + ("" if launch.results else " >> rerun.txt"))
-        return " && ".join(lines)
+    def _advice(self, command: list[str], cases: Sequence[Case] | None) -> str:
+        launches = self.launches(Order(command, Path(), cases, stem="rerun"))
+        line = " && ".join(
+            shlex.join(launch.arguments) + ("" if launch.results else " >> rerun.txt")
+            for launch in launches
+        )
+        too_long = cases and len(line.encode()) > MAX_LINE_BYTES
+        return self._advice(command, None) if too_long else line
 
 
 def runs_program(command: Sequence[str], *names: str) -> bool:

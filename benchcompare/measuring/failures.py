@@ -39,8 +39,10 @@ def with_dropouts(
 ) -> list[Run]:
     """A row of `first` that was asked for and is not in `runs` has crashed."""
     wanted: dict[str, list[Case]] = defaultdict(list)
+    doubtful = _doubtful_names(runs, first)
     for case in asked:
-        wanted[case.name].append(case)
+        if case.name in doubtful:
+            wanted[case.name].append(case)
     known, returned = _variants(first, wanted), _variants(runs, wanted)
     runs = list(runs)
     for run in first:
@@ -55,6 +57,20 @@ def with_dropouts(
             if rows:
                 _add(runs, run, _failed(block.at(np.array(rows)), why))
     return runs
+
+
+def _doubtful_names(runs: Sequence[Run], first: Sequence[Run]) -> set[str]:
+    """A quick test, which spares most rows of a large suite the slow one."""
+    returned: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for run in runs:
+        for block in run.measurements:
+            returned[run.device, block.suite].update(() if block.placeholders else block.kernels)
+    doubtful: set[str] = set()
+    for run in first:
+        for block in run.measurements:
+            safe = set() if block.parameters else returned[run.device, block.suite]
+            doubtful |= set(block.kernels) - safe
+    return doubtful
 
 
 def _variants(runs: Sequence[Run], names: Mapping[str, object]) -> dict[Kernel, set[Variant]]:

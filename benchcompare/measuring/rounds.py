@@ -154,7 +154,8 @@ class Session:
         if side == "head" or data.base is None:
             return data.cases(columns)
         in_base, cases = data.base.reported, []
-        own = {name for run in self._runs[side] for b in run.measurements for name in b.kernels}
+        runs = self._runs[side] if self.settings.rename else ()
+        own = {name for run in runs for block in run.measurements for name in block.kernels}
         old_names = {
             new_name: old_name
             for old, new in self.settings.rename.items()
