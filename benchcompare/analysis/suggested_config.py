@@ -41,8 +41,8 @@ def suggested_config(labels: Objects, gaps: Floats, fastest_ns: Floats, threshol
     harmless_ns = np.maximum(asked / 100 * fastest_ns, _SLACK * needs.floor_ns)
     floor_ns = _best_floor(needs.floor_ns[needs.percent > asked], harmless_ns)
     by_floor = _lines(needs, asked, floor_ns, harmless_ns)
-    shorter = by_floor if len(by_floor) < len(by_threshold) else by_threshold
-    return "\n".join(shorter) + "\n"
+    jitter_is_absolute = 2 * len(by_floor) <= len(by_threshold)
+    return "\n".join(by_floor if jitter_is_absolute else by_threshold) + "\n"
 
 
 def _best_floor(needed_ns: Floats, harmless_ns: Floats) -> float:
