@@ -7,11 +7,8 @@ import math
 
 # --- Verdicts ---
 
-# The chance that an unchanged suite gets any false regression, if its noise were normal.
+# The chance that an unchanged suite gets any false regression. Real noise gives a few more.
 FALSE_ALARM_BUDGET = 0.02
-# The same chance, as counted from the other ways of splitting the runs into two sides. That count
-# takes kernels to be independent and so runs high, which is why this budget is the larger.
-PERMUTATION_BUDGET = 0.03
 # A kernel is unchanged if it is 90% sure to have moved by less than 1.8 thresholds. Demanding one
 # threshold would leave a large part of an ordinary suite inconclusive.
 UNCHANGED_TAIL = 0.1

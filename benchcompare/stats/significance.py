@@ -6,7 +6,7 @@ import numpy as np
 
 from benchcompare.core.model import Floats
 from benchcompare.stats.blocks import by_blocks
-from benchcompare.stats.constants import PERMUTATION_BUDGET
+from benchcompare.stats.constants import FALSE_ALARM_BUDGET
 from benchcompare.stats.contrast import Samples
 from benchcompare.stats.levels import Level, level
 from benchcompare.stats.student import TAIL_95, tail
@@ -49,7 +49,7 @@ def permutation_alpha(samples: Samples, prior: Prior) -> float:
     order = np.argsort(p_values)
     spent = np.append(0, np.cumsum(chances[order]))
     log_alphas = np.log(np.append(p_values[order], TAIL_95))
-    return float(np.exp(np.interp(PERMUTATION_BUDGET, spent, log_alphas)))
+    return float(np.exp(np.interp(FALSE_ALARM_BUDGET, spent, log_alphas)))
 
 
 def _halves(before: Floats, after: Floats) -> list[Level]:
