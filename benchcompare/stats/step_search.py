@@ -13,6 +13,7 @@ from benchcompare.stats.step_posterior import step_posterior
 _SURE = 0.999  # The chance of a step at which its commit may be named.
 _NEARLY_SURE = 0.9  # From here on, the two sides of a step are measured in turn.
 _LIKELY = 0.7  # Below this chance of any step, only the ends are worth measuring.
+_CLEAR_WINS = 0.8  # Of all pairs of a run of the culprit and one of its parent.
 _FEWEST_PAIRS, _PAIRED_T = 8, 4.5  # Noise gives such a t about once in a thousand tries.
 _CLEARED = 0.02  # Below this chance of a slowdown, a kernel is left alone.
 _POSSIBLE = 0.01  # Of the likeliest gap's chance. A range covers every gap that has this much.
@@ -141,14 +142,16 @@ def _is_closed(step: Step, skipped: frozenset[int]) -> bool:
 
 def _is_proven(series: Series, step: Step, chance: float) -> bool:
     """Back-to-back runs must go both up and down the step, which no drift of the machine does."""
-    at, change = np.array(series.at), np.diff(series.costs)
+    at, costs, change = np.array(series.at), np.array(series.costs), np.diff(series.costs)
     ups = change[(at[:-1] == step.good) & (at[1:] == step.bad)]
     downs = -change[(at[:-1] == step.bad) & (at[1:] == step.good)]
     if min(ups.max(initial=0), downs.max(initial=0)) <= step.size / 2:
         return False
-    return chance > _SURE or (
-        chance > _LIKELY and (_plainly_positive(ups) or _plainly_positive(downs))
-    )
+    if chance > _LIKELY and (_plainly_positive(ups) or _plainly_positive(downs)):
+        return True
+    # Where a kernel has several speeds, the model may take either side's for spikes.
+    wins = costs[at == step.bad, None] - costs[at == step.good] > step.size / 4
+    return bool(chance > _SURE and wins.mean() >= _CLEAR_WINS)
 
 
 def _plainly_positive(differences: Floats) -> bool:
