@@ -4,10 +4,9 @@ from msgspec import Struct
 
 
 class Note(Struct, frozen=True):
-    """`message` is whole sentences. `remedy` is options or a command line to paste, if any."""
+    """`message` is whole sentences."""
 
     code: str
     message: str
     prominent: bool = False  # It belongs at the top of a report.
     subject: str | None = None  # The file, kernel or machine that it is about.
-    remedy: str | None = None

@@ -12,6 +12,7 @@ from benchcompare.render.escaping import log_line, printable
 WIDTH = 80
 _NAME_ROOM = 20  # kept free for names, if they need it
 _PASTE_LENGTH = 8000
+_PASTE_LINES = 150
 _STYLES = {"good": "1;32", "warn": "1;33", "bad": "1;31", "plain": "1", "dim": "2"}
 
 
@@ -49,7 +50,7 @@ class Terminal:
     def verbatim(self, text: str) -> None:
         """Lines to paste. A long shell line is continued in a way that a shell undoes."""
         lines = list(map(printable, text.strip().splitlines()))
-        if len(text) > _PASTE_LENGTH:
+        if len(lines) > _PASTE_LINES or max(map(len, lines), default=0) > _PASTE_LENGTH:
             self.paragraph("The lines to paste are too long to show; see --format json.", "  ")
         else:
             for line in _continued(f"  {lines[0]}") if len(lines) == 1 else lines:

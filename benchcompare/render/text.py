@@ -42,7 +42,6 @@ def lay_out(page: Page, colour: bool = False) -> str:
 def _notes(screen: Terminal, notes: Sequence[Note], lead: str) -> None:
     for note in notes[:_NOTES]:
         screen.paragraph(clipped(note.message, _SENTENCE_LENGTH), lead)
-        screen.verbatim(note.remedy or "")
     _left_out(screen, len(notes) - _NOTES)
 
 

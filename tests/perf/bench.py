@@ -2,7 +2,7 @@
 
     cd tests && python -m perf.bench [peers] [readers] [traces] [reports] [commands] [history]
 
-Peers are timed where they are on PATH: pytest-benchmark, pyperf and otava. Linux only.
+Peers are timed where they are on PATH: pytest-benchmark, benchstat, pyperf and otava. Linux only.
 """
 
 import os
@@ -94,15 +94,16 @@ def pair(build, size):
 
 
 def peers():
-    header("kernels x runs", "benchcompare", "pytest-benchmark", "pyperf")
-    for kernels in (10_000, 100_000):
+    header("kernels x runs", "perfxpert", "Go text", "benchstat", "pytest-benchmark", "pyperf")
+    for kernels in (100, 10_000, 100_000):
+        files = pair(inputs.go, kernels)
+        ours = timed(US, *sides(kernels, 10)), timed(US, *files)
+        by_benchstat = timed("benchstat", *files)
         files = pair(inputs.pytest_benchmark, kernels)
         by_pytest = timed("pytest-benchmark", "compare", *files, "--between", "median")
-        small = kernels <= 10_000  # pyperf's time grows with the square
+        small = kernels <= 10_000  # pyperf's time grows with the square of the suite.
         by_pyperf = timed("pyperf", "compare_to", *pair(inputs.pyperf, kernels)) if small else None
-        row(f"{kernels:,} x 10", timed(US, *sides(kernels, 10)), by_pytest, by_pyperf)
-    files = pair(inputs.go, 100_000)
-    row("100,000 x 10, as Go text", timed(US, *files), by_pytest, None)
+        row(f"{kernels:,} x 10", *ours, by_benchstat, by_pytest, by_pyperf)
     header("start-up", "time")
     row('python -c "import numpy, click"', timed(sys.executable, "-c", "import numpy, click"))
     row("5 kernels, one run a side", timed(US, *sides(5, 1)))

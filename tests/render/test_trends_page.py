@@ -2,42 +2,11 @@
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from support import HOSTILE_NAMES, frame, program, side, write
+from playwright.sync_api import expect
+from support import HOSTILE_NAMES, frame, side
 
 from benchcompare import record, trends
-from benchcompare.render import render
 from benchcompare.render.views import trends_explorer
-
-OFFLINE = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
-
-
-@pytest.fixture
-def show(browser):
-    """Opens a result. Any request, dialog or console message fails the test."""
-    surprises, pages = [], []
-
-    def show(result, **options):
-        url = write("trends.html", render(result, "html")).absolute().as_uri()
-        page = browser.new_page(offline=True, **options)
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, surprises.append)
-        page.on("request", lambda request: request.url.startswith(url) or surprises.append(request))
-        page.goto(url)
-        pages.append(page)
-        return page
-
-    yield show
-    for page in pages:
-        page.close()
-    assert surprises == []
 
 
 @pytest.fixture
