@@ -37,7 +37,8 @@ class Terminal:
 
     def paragraph(self, text: str, lead: str = "", style: str = "", indent: str = "") -> None:
         text = printable(text)
-        width = WIDTH if _width(text) == len(text) else WIDTH // 2
+        # Any line may hold all the characters that take two columns.
+        width = max(WIDTH - (_width(text) - len(text)), WIDTH // 2)
         for line in textwrap.wrap(
             text,
             width,

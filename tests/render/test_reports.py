@@ -18,6 +18,7 @@ from benchcompare import compare
 from benchcompare.render import escaping, render
 from benchcompare.render.json_report import schema
 from benchcompare.render.names import shortened
+from benchcompare.render.terminal import Terminal
 
 CPP = (
     "void ck::kernel<"
@@ -209,3 +210,12 @@ def test_in_github_actions_no_name_becomes_a_command(hostile, format):
     assert Path("summary").read_text().startswith("### ❌ FAIL")
     outputs = dict(line.split("=", 1) for line in Path("outputs").read_text().splitlines())
     assert (outputs["passed"], outputs["regressed"]) == ("false", str(len(HOSTILE_NAMES)))
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"), [("🚀 " + "word " * 14, 1), ("速" * 100, 3)], ids=["emoji", "CJK"]
+)
+def test_wide_characters_take_only_the_room_that_they_need(text, lines):
+    screen = Terminal(colour=False)
+    screen.paragraph(text)
+    assert len(str(screen).splitlines()) == lines
