@@ -54,7 +54,7 @@ def proton(pairs):
 def action_history(count, seed):
     benches = [{"name": name, "value": ns, "unit": "ns/iter"} for name, ns in rows(count, seed)]
     entry = {
-        "commit": {"id": f"{seed:07}"},
+        "commit": {"id": f"{seed // 100:07}"},  # The runs of one side share a commit.
         "date": 1e12 + seed,
         "tool": "cargo",
         "benches": benches,
