@@ -84,7 +84,7 @@ class TestFurtherColumns:
         assert read(stamped)["k"].head_runs == 1
 
     def test_commits_are_not_repeats(self):
-        error("kernel,commit,ns\nk,aaa,1\nk,bbb,9\n", "2 commits")
+        error("kernel,commit,ns\nk,aaa,1\nk,bbb,9\n", "several commits")
 
     def test_nested_objects_and_data_frames_have_parameters_too(self):
         records = [{"kernel": "k", "params": {"M": m}, "ns": m} for m in (1, 2)]

@@ -219,3 +219,9 @@ def test_wide_characters_take_only_the_room_that_they_need(text, lines):
     screen = Terminal(colour=False)
     screen.paragraph(text)
     assert len(str(screen).splitlines()) == lines
+
+
+def test_only_an_answer_that_rests_on_times_is_called_unconfirmed():
+    base = {"gemm": 100, "relu": 100}
+    assert render(compared(base, {"gemm": 101})).startswith("FAIL: 1 missing\n")
+    assert render(compared(base, {"gemm": 200})).splitlines()[0].endswith("(unconfirmed)")

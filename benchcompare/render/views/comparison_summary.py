@@ -12,6 +12,7 @@ from benchcompare.reports.comparison import Pattern, Payoff, Result, Totals
 
 _LENGTH = 80
 _KINDS = 3  # Of recommendation, named at the top.
+_NOT_NOISE = ("failed", "missing")  # These rules do not rest on a time.
 _UNPAID: tuple[Payoff, ...] = ("backfired", "no_gain")
 
 
@@ -33,7 +34,9 @@ def headline(result: Result) -> Headline:
     if copied := notes.get("copied_values"):
         parts.insert(len(parts) * (not gate.passed), f"{copied.subject} agree to the last digit")
     parts += concerns
-    suffix = " (unconfirmed)" if "unconfirmed" in notes and notes["unconfirmed"].prominent else ""
+    is_certain = gate.reasons and all(reason.rule in _NOT_NOISE for reason in gate.reasons)
+    is_unconfirmed = "unconfirmed" in notes and notes["unconfirmed"].prominent
+    suffix = " (unconfirmed)" if is_unconfirmed and not is_certain else ""
     status = gate.status.upper()
     while len(parts) > 1 and len(f"{status}: {', '.join(parts)}{suffix}") > _LENGTH:
         parts, suffix = parts[:-1], suffix if suffix.startswith(",") else f", and more{suffix}"
