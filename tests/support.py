@@ -125,13 +125,15 @@ def notes(result):
     return {note.code: note for note in result.notes}
 
 
+def need(is_present, what):
+    """Skips the test where it is absent. `.ci/run` installs everything, and forbids that."""
+    if not is_present:
+        (pytest.fail if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip)(f"needs {what}")
+
+
 def program(name):
-    """Skips the test where the program is absent. `.ci/run` installs them all, and forbids that."""
     path = shutil.which(name)
-    if not path:
-        (pytest.fail if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip)(
-            f"{name} is not on PATH"
-        )
+    need(path, f"{name} on PATH")
     return path
 
 

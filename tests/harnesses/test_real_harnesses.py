@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from repositories import PYTHON, commit, everything_in, report_of, verdicts
-from support import program, refused, run, write
+from support import need, program, refused, run, write
 
 from benchcompare import compare
 from benchcompare.core.model import Case
@@ -114,6 +114,7 @@ int main(int argc, char** argv) {
 
 def test_google_benchmark():
     prefix = Path(program("cmake")).parent.parent  # The library is installed with CMake.
+    need((prefix / "include/benchmark/benchmark.h").exists(), "Google Benchmark beside cmake")
     flags = f"-I{prefix}/include -L{prefix}/lib -Wl,-rpath,{prefix}/lib -lbenchmark -pthread"
     build = ["--build", f"{program('g++')} bench.cpp -o bench {flags}"]
     long_names = [f"{index}{'x' * 4000}" for index in range(30)]  # Too many for one pattern.

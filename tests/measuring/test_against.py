@@ -264,6 +264,7 @@ configure_file(${TIMES} ${CMAKE_BINARY_DIR}/times.json COPYONLY)
 
 
 def test_a_checkout_is_configured_like_the_users_cmake_folder():
+    program("make")
     start(**{"CMakeLists.txt": CMAKE, "bench.py": BENCH.replace('"times', '"build/times')})
     write("times.json", SLOW)
     subprocess.run([program("cmake"), "-B", "build", "-DTIMES=times.json"], check=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import COMMAND, frame, notes, refused, rows, rules, run, suite, write
+from support import COMMAND, frame, notes, program, refused, rows, rules, run, suite, write
 
 from benchcompare import compare, measure
 from benchcompare.measuring.process import Interrupted, Runner
@@ -275,7 +275,8 @@ HANG = "echo compiling; (trap '' TERM; exec sleep 600) & echo $! > child; wait"
 
 def running(pid_file):
     state = subprocess.run(
-        ["ps", "-o", "stat=", "-p", Path(pid_file).read_text().strip()], capture_output=True
+        [program("ps"), "-o", "stat=", "-p", Path(pid_file).read_text().strip()],
+        capture_output=True,
     )
     return state.stdout.strip()[:1] not in (b"", b"Z")
 
