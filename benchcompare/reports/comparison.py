@@ -1,11 +1,13 @@
 """The result of a comparison. Every report reads it, and it is the JSON report itself."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct, field
 
 from benchcompare.core.notes import Note
+from benchcompare.reports.labels import kernel_label
 from benchcompare.reports.report import Amount, Count, Gate, Positive, Report, RuleName, frame_of
 
 if TYPE_CHECKING:
@@ -195,8 +197,4 @@ def labeller(rows: Sequence[Row], briefly: bool = False) -> Callable[[Row], str]
     if with_suite and briefly:
         with_suite = len({(row.kernel, row.machine) for row in rows}) < len(rows)
 
-    def label(row: Row) -> str:
-        name = f"{row.suite}/{row.kernel}" if row.suite and with_suite else row.kernel
-        return f"{name} on {row.machine}" if row.machine and with_machine else name
-
-    return label
+    return partial(kernel_label, with_suite=with_suite, with_machine=with_machine)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 
 from benchcompare.core import phrases
+from benchcompare.reports.labels import kernel_label
 from benchcompare.reports.trends import (
     Finding,
     MachineEvent,
@@ -21,12 +23,7 @@ def labeller(result: Trends) -> Callable[[Finding], str]:
     """Names a kernel, with its suite and its machine where there are several."""
     with_suite = len({suite.suite for suite in result.suites}) > 1
     with_machine = len({suite.machine for suite in result.suites}) > 1
-
-    def label(row: Finding) -> str:
-        name = f"{row.suite}/{row.kernel}" if row.suite and with_suite else row.kernel
-        return f"{name} on {row.machine}" if row.machine and with_machine else name
-
-    return label
+    return partial(kernel_label, with_suite=with_suite, with_machine=with_machine)
 
 
 def anchor(row: Finding) -> str:
