@@ -92,23 +92,19 @@ def gitea():
             process.wait()
 
 
+def post(gitea, user, *arguments):
+    forge = ["--forge", "gitea", "--api-url", f"{gitea.url}/api/v1"]
+    env = {"BENCHCOMPARE_TOKEN": gitea.tokens[user]}
+    return run("comment", *arguments, *forge, "--repo", "owner/r", "--pr", 1, env=env)
+
+
 def comment(gitea, user, slowdown):
     names = ["gemm", "@owner", "#1", *HOSTILE_NAMES]
     write(
         "result.json",
         render(compared(dict.fromkeys(names, 100), dict.fromkeys(names, 100 * slowdown)), "json"),
     )
-    target = [
-        "--forge",
-        "gitea",
-        "--api-url",
-        f"{gitea.url}/api/v1",
-        "--repo",
-        "owner/r",
-        "--pr",
-        1,
-    ]
-    return run("comment", "result.json", *target, env={"BENCHCOMPARE_TOKEN": gitea.tokens[user]})
+    return post(gitea, user, "result.json")
 
 
 @pytest.mark.parametrize("user", ["bot", "narrow"])
@@ -138,18 +134,7 @@ def test_a_matrix_is_one_comment_with_a_column_for_each_machine(gitea):
         result = compared({"gemm": 100, "relu": 10}, {"gemm": time, "relu": 10}, machine=machine)
         write(f"legs/{machine}.json", render(result, "json"))
     assert run("combine", "legs", "--expect", "mi250,mi300x", "-o", "all.json").returncode == 1
-    target = [
-        "--forge",
-        "gitea",
-        "--api-url",
-        f"{gitea.url}/api/v1",
-        "--repo",
-        "owner/r",
-        "--pr",
-        1,
-    ]
-    env = {"BENCHCOMPARE_TOKEN": gitea.tokens["bot"]}
-    assert run("comment", "all.json", "--id", "matrix", *target, env=env).returncode == 0
+    assert post(gitea, "bot", "all.json", "--id", "matrix").returncode == 0
     listed = gitea.call("GET", "/repos/owner/r/issues/1/comments")
     (own,) = (one for one in listed if "benchcompare:matrix" in one["body"])
     page = urllib3.request(
